@@ -1,0 +1,141 @@
+package dev.offprint.core.apply;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.offprint.core.engine.RowText;
+import dev.offprint.core.engine.Subscriber;
+import dev.offprint.core.engine.TableWriter;
+import dev.offprint.core.model.Change;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Layout;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.snapshot.ValueLimit;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Applies changes to the tables of one subscriber, inside its transaction.
+ *
+ * <p>Readers see only commits, so within one the order of changes is free unless something at the subscriber watches.
+ * Changes are therefore folded for each table and written as sets. A change that a fold can't take is written after
+ * what that table has folded, and one that a trigger sees after what every table has.
+ */
+final class Applier {
+    private record Binding(Target target, Projection projection) {}
+
+    private final Subscriber subscriber;
+    private final ValueLimit limit;
+    private final Map<Name, List<Target>> targets;
+    private final IdentityHashMap<Layout, Binding[]> bindings = new IdentityHashMap<>();
+    private final Set<Target> folded = new LinkedHashSet<>();
+
+    Applier(Subscriber subscriber, List<Target> targets, ValueLimit limit) {
+        this.subscriber = subscriber;
+        this.limit = limit;
+        this.targets = targets.stream()
+                .collect(groupingBy(target -> target.copy().table().name()));
+    }
+
+    /** Whether the change is to a table here, and not already in its snapshot. */
+    boolean wants(Change change, long place) {
+        return targets(change).stream()
+                .anyMatch(target -> place > target.copy().position().place());
+    }
+
+    void apply(Change change, long place, boolean inOrder) {
+        if (change instanceof Change.OfRow row) {
+            for (Binding binding : bindings.computeIfAbsent(row.layout(), this::bind)) {
+                if (place > binding.target().copy().position().place()) {
+                    apply(row, binding, inOrder);
+                }
+            }
+            return;
+        }
+        for (Target target : targets(change)) {
+            if (place > target.copy().position().place()) {
+                if (change instanceof Change.Altered altered) {
+                    throw target.altered(altered.how());
+                }
+                // What the table has folded goes too, and a trigger on it may read the others.
+                target.forget();
+                write();
+                target.truncate();
+            }
+        }
+    }
+
+    private void apply(Change.OfRow change, Binding binding, boolean inOrder) {
+        Target target = binding.target();
+        Projection projection = binding.projection();
+        String mismatch = projection.mismatch();
+        if (mismatch != null) {
+            throw target.altered(mismatch);
+        }
+        Row subject = projection.of(change.subject());
+        Row before = change instanceof Change.Insert ? null : subject;
+        Row after = change instanceof Change.Delete ? null : subject;
+        if (change instanceof Change.Update update && update.before() != null) {
+            after = projection.of(update.after());
+        }
+        Encoding encoding = change.layout().encoding();
+        if (after != null) {
+            limit.check(target.copy().table(), encoding, after);
+        }
+        TableWriter writer = target.writerFor(encoding);
+        if (inOrder || writer.order() == TableWriter.Order.VISIBLE) {
+            write();
+            target.write(before, after);
+        } else if (target.fold(before, after)) {
+            folded.add(target);
+        } else {
+            target.write(before, after);
+        }
+    }
+
+    /** Writes all that is folded. */
+    void write() {
+        if (!folded.isEmpty()) {
+            folded.forEach(Target::write);
+            folded.clear();
+        }
+    }
+
+    void rollback() {
+        folded.forEach(Target::forget);
+        folded.clear();
+        subscriber.rollback();
+    }
+
+    /** Names a change that was applied, for a message. */
+    String describe(Change change) {
+        if (!(change instanceof Change.OfRow row)) {
+            return "table " + change.table();
+        }
+        Binding binding = bindings.computeIfAbsent(row.layout(), this::bind)[0];
+        if (binding.projection().mismatch() != null) {
+            return "table " + change.table();
+        }
+        String verb =
+                change instanceof Change.Insert ? "insert" : change instanceof Change.Update ? "update" : "delete";
+        String key = RowText.key(
+                binding.target().copy().table(),
+                row.layout().encoding(),
+                binding.projection().of(row.subject()));
+        return "%s of row %s in table %s".formatted(verb, key, change.table());
+    }
+
+    private List<Target> targets(Change change) {
+        return targets.getOrDefault(change.table(), List.of());
+    }
+
+    private Binding[] bind(Layout layout) {
+        return targets.getOrDefault(layout.table(), List.of()).stream()
+                .map(target ->
+                        new Binding(target, new Projection(layout, target.copy().table())))
+                .toArray(Binding[]::new);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.offprint.core.apply;
+
+import dev.offprint.core.config.Existing;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.config.Subscription;
+import dev.offprint.core.engine.AgentId;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.snapshot.SnapshotProgress;
+import dev.offprint.core.snapshot.ValueLimit;
+import java.util.List;
+
+/**
+ * What one distribution agent is to do.
+ *
+ * @param subscriptions all of one publisher and one subscriber
+ * @param mostBytes about how much memory one group of transactions may take
+ */
+public record Assignment(
+        AgentId id, List<Subscription> subscriptions, ValueLimit limit, long mostBytes, SnapshotProgress progress) {
+    Server subscriber() {
+        return subscriptions.get(0).server();
+    }
+
+    Existing existing(Copy copy) {
+        return subscriptions.stream()
+                .filter(subscription -> subscription.name().equals(copy.subscription()))
+                .findFirst()
+                .orElseThrow()
+                .existing();
+    }
+}

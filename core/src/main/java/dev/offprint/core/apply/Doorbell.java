@@ -1,0 +1,24 @@
+package dev.offprint.core.apply;
+
+import dev.offprint.core.ReplicationException;
+import java.time.Duration;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** Wakes one waiting thread. A ring while it is busy isn't lost. */
+final class Doorbell {
+    private final BlockingQueue<Boolean> rung = new ArrayBlockingQueue<>(1);
+
+    void ring() {
+        var unused = rung.offer(true);
+    }
+
+    void await(Duration longest) {
+        try {
+            rung.poll(longest.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            throw ReplicationException.stop("interrupted", e);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.offprint.core.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.TableWriter;
+import dev.offprint.core.model.Row;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Folds changes by key. Keys are compared as bytes, which is right even where the engine takes different bytes for
+ * equal, as with 1.0 and 1.00: the log gives an old key exactly as it was stored, so such a change folds to a delete
+ * and an insert, and deletes are written first.
+ */
+final class KeyedFold implements Fold {
+    private static final class Entry {
+        /** A row with the key, if the subscriber has the key before the fold. */
+        final @Nullable Row existing;
+
+        final Row key;
+
+        /** The row after the fold, if there is one. */
+        @Nullable
+        Row current;
+
+        Entry(Row key, @Nullable Row existing, @Nullable Row current) {
+            this.key = key;
+            this.existing = existing;
+            this.current = current;
+        }
+    }
+
+    // Past the count and the first size, the bytes of most keys sort as their index does.
+    private static final int KEY_START = 6;
+    private static final Comparator<Entry> BY_KEY = (one, other) -> Arrays.compareUnsigned(
+            one.key.bytes(), KEY_START, one.key.length(), other.key.bytes(), KEY_START, other.key.length());
+
+    private final int[] keyFields;
+    private final boolean keepsRowIdentity;
+    private final Map<Row, Entry> entries = new LinkedHashMap<>();
+
+    /** Inserts that nothing followed yet. They need no look-up until something does. */
+    private List<Row> appended = new ArrayList<>();
+
+    KeyedFold(int[] keyFields, boolean keepsRowIdentity) {
+        this.keyFields = keyFields;
+        this.keepsRowIdentity = keepsRowIdentity;
+    }
+
+    @Override
+    public boolean insert(Row row) {
+        if (entries.isEmpty()) {
+            return appended.add(row);
+        }
+        Row key = row.project(keyFields);
+        Entry entry = entries.get(key);
+        if (entry != null && (entry.current != null || keepsRowIdentity)) {
+            return false;
+        }
+        if (entry == null) {
+            entries.put(key, new Entry(key, null, row));
+        } else {
+            entry.current = row;
+        }
+        return true;
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // The same object means that the log says the key didn't change.
+    public boolean update(Row before, Row after) {
+        index();
+        Row key = before.project(keyFields);
+        Entry entry = entries.get(key);
+        Row merged = after;
+        if (entry != null) {
+            Row current = entry.current;
+            if (current == null) {
+                return false;
+            }
+            merged = after.over(current);
+        }
+        Row newKey = before == after ? key : merged.project(keyFields);
+        if (newKey.equals(key)) {
+            if (entry == null) {
+                entries.put(key, new Entry(key, before, merged));
+            } else {
+                entry.current = merged;
+            }
+            return true;
+        }
+        Entry taken = entries.get(newKey);
+        if (keepsRowIdentity || !merged.isComplete() || (taken != null && taken.current != null)) {
+            return false;
+        }
+        return delete(before) && insert(merged);
+    }
+
+    @Override
+    public boolean delete(Row row) {
+        index();
+        Row key = row.project(keyFields);
+        Entry entry = entries.get(key);
+        if (entry == null) {
+            entries.put(key, new Entry(key, row, null));
+        } else if (entry.current == null) {
+            return false;
+        } else {
+            entry.current = null;
+        }
+        return true;
+    }
+
+    private void index() {
+        if (!appended.isEmpty()) {
+            for (Row row : appended) {
+                Row key = row.project(keyFields);
+                if (entries.put(key, new Entry(key, null, row)) != null) {
+                    throw ReplicationException.stop("the log inserts the same key twice");
+                }
+            }
+            appended = new ArrayList<>();
+        }
+    }
+
+    @Override
+    public void writeTo(TableWriter writer) {
+        if (entries.isEmpty() && appended.isEmpty()) {
+            return;
+        }
+        List<Entry> touched = new ArrayList<>();
+        List<Row> inserts = appended;
+        for (Entry entry : entries.values()) {
+            if (entry.existing != null) {
+                touched.add(entry);
+            } else if (entry.current != null) {
+                inserts.add(entry.current);
+            }
+        }
+        // In the key's order, neighbours share the pages of the index and often of the table.
+        touched.sort(BY_KEY);
+        List<Row> deletes = new ArrayList<>();
+        List<Row> updates = new ArrayList<>();
+        for (Entry entry : touched) {
+            if (entry.current == null) {
+                deletes.add(requireNonNull(entry.existing));
+            } else {
+                updates.add(entry.current);
+            }
+        }
+        clear();
+        writer.apply(deletes, updates, inserts);
+    }
+
+    @Override
+    public void clear() {
+        entries.clear();
+        appended = new ArrayList<>();
+    }
+}

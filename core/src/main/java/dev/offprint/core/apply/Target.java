@@ -1,0 +1,100 @@
+package dev.offprint.core.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Existing;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Subscriber;
+import dev.offprint.core.engine.TableWriter;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.snapshot.Holdings;
+import org.jspecify.annotations.Nullable;
+
+/** One article's table at the subscriber, with the changes that have been folded for it and not yet written. */
+final class Target {
+    private final Subscriber subscriber;
+    private final Copy copy;
+    private final boolean mayHoldOwnRows;
+    private @Nullable Encoding encoding;
+    private @Nullable TableWriter writer;
+    private @Nullable Fold fold;
+
+    Target(Subscriber subscriber, Copy copy, Existing existing) {
+        this.subscriber = subscriber;
+        this.copy = copy;
+        this.mayHoldOwnRows = !copy.isStaged() && Holdings.mayHoldOwnRows(copy, existing);
+    }
+
+    Copy copy() {
+        return copy;
+    }
+
+    /** The writer for rows of an encoding. Rows of two encodings can't share a fold, since their keys differ. */
+    TableWriter writerFor(Encoding wanted) {
+        TableWriter current = writer;
+        if (current == null || !wanted.equals(encoding)) {
+            write();
+            current = subscriber.writer(copy, wanted);
+            boolean keepsRowIdentity = current.order() != TableWriter.Order.INVISIBLE;
+            int[] key = copy.table().keyFields();
+            fold = key.length == 0 ? new KeylessFold(keepsRowIdentity) : new KeyedFold(key, keepsRowIdentity);
+            encoding = wanted;
+            writer = current;
+        }
+        return current;
+    }
+
+    /** Takes an insert, which has no old row, a delete, which has no new one, or an update. */
+    boolean fold(@Nullable Row before, @Nullable Row after) {
+        Fold into = requireNonNull(fold);
+        if (before == null) {
+            return into.insert(requireNonNull(after));
+        }
+        return after == null ? into.delete(before) : into.update(before, after);
+    }
+
+    /** Writes one change as it is, after those that were folded. */
+    void write(@Nullable Row before, @Nullable Row after) {
+        write();
+        TableWriter to = requireNonNull(writer);
+        if (before == null) {
+            to.insert(requireNonNull(after));
+        } else if (after == null) {
+            to.delete(before);
+        } else {
+            to.update(before, after);
+        }
+    }
+
+    void write() {
+        if (fold != null && writer != null) {
+            fold.writeTo(writer);
+        }
+    }
+
+    void truncate() {
+        if (mayHoldOwnRows) {
+            throw ReplicationException.stop(
+                    ("table %s was truncated, but its copy may hold rows of its own (`existing: keep`), and"
+                                    + " nothing tells them apart. Set `existing: truncate` on subscription \"%s\" to let all its rows go")
+                            .formatted(copy.table().name(), copy.subscription()));
+        }
+        forget();
+        subscriber.clear(copy);
+    }
+
+    void forget() {
+        if (fold != null) {
+            fold.clear();
+        }
+    }
+
+    ReplicationException altered(String how) {
+        return ReplicationException.stop(
+                ("the schema of table %s changed on the publisher: %s. Schema changes aren't replicated,"
+                                + " so run `offprint reinitialize %s` to copy its tables again")
+                        .formatted(copy.table().name(), how, copy.subscription()));
+    }
+}

@@ -1,0 +1,91 @@
+package dev.offprint.core.distributor;
+
+import dev.offprint.core.Ids;
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.store.Catalog;
+import dev.offprint.core.store.Shelf;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Carries requests from other processes to the store's owner, and its answers back, through the catalog. */
+public final class Mailbox {
+    private static final Duration POLL = Duration.ofMillis(20);
+    private static final Duration EXPIRY = Duration.ofSeconds(10);
+
+    /** The sender renews it while it waits, so that the request of a sender that died isn't carried out later. */
+    record Letter(Request request, long renewedMillis) {}
+
+    record Answer(List<String> lines, ReplicationException.@Nullable Kind failure, long writtenMillis) {}
+
+    private final Shelf<Letter> letters;
+    private final Shelf<Answer> answers;
+    private final Set<String> opened = new HashSet<>();
+
+    public Mailbox(Catalog catalog) {
+        letters = catalog.shelf("request/", Letter.class);
+        answers = catalog.shelf("answer/", Answer.class);
+    }
+
+    /** Sends a request and waits for its answer. Empty if the store lost its owner first. */
+    public Optional<List<String>> ask(Request request, BooleanSupplier owned, Lifetime lifetime) {
+        String id = Ids.random();
+        try {
+            for (long renewed = 0; lifetime.sleep(POLL); ) {
+                boolean hasOwner = owned.getAsBoolean();
+                Answer answer = answers.get(id).orElse(null);
+                if (answer != null && answer.failure() != null) {
+                    throw new ReplicationException(answer.failure(), String.join("\n", answer.lines()), null);
+                }
+                if (answer != null || !hasOwner) {
+                    return Optional.ofNullable(answer).map(Answer::lines);
+                }
+                if (System.currentTimeMillis() - renewed > EXPIRY.toMillis() / 4) {
+                    renewed = System.currentTimeMillis();
+                    letters.put(id, new Letter(request, renewed));
+                }
+            }
+            throw ReplicationException.stop("interrupted");
+        } finally {
+            letters.remove(id);
+            answers.remove(id);
+        }
+    }
+
+    /** Hands each new request to the handler, and answers when its result completes. */
+    void serve(Function<Request, CompletableFuture<List<String>>> handler) {
+        long oldest = System.currentTimeMillis() - EXPIRY.toMillis();
+        Map<String, Letter> waiting = letters.all();
+        opened.retainAll(waiting.keySet());
+        waiting.forEach((id, letter) -> {
+            if (letter.renewedMillis() < oldest) {
+                letters.remove(id);
+            } else if (opened.add(id)) {
+                var unused = CompletableFuture.completedFuture(letter.request())
+                        .thenCompose(handler)
+                        .whenComplete((lines, thrown) -> answers.put(id, answer(lines, thrown)));
+            }
+        });
+        answers.all().forEach((id, answer) -> {
+            if (answer.writtenMillis() < oldest && !waiting.containsKey(id)) {
+                answers.remove(id);
+            }
+        });
+    }
+
+    private static Answer answer(List<String> lines, @Nullable Throwable thrown) {
+        if (thrown == null) {
+            return new Answer(lines, null, System.currentTimeMillis());
+        }
+        ReplicationException failure = ReplicationException.of(thrown);
+        return new Answer(List.of(failure.message()), failure.kind(), System.currentTimeMillis());
+    }
+}

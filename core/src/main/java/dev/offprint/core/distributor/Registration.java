@@ -1,0 +1,28 @@
+package dev.offprint.core.distributor;
+
+import dev.offprint.core.config.Subscription;
+
+/** What the catalog remembers of a subscription, also after it has left the configuration. */
+public record Registration(String publisher, String subscriber, Mode mode) {
+    public enum Mode {
+        ACTIVE,
+        PAUSED,
+        /** Dropped while still in the configuration, which must not bring it back by itself. */
+        DROPPED
+    }
+
+    public static Registration of(Subscription subscription) {
+        return new Registration(
+                subscription.publication().server().name(),
+                subscription.server().name(),
+                Mode.ACTIVE);
+    }
+
+    public String agent() {
+        return Subscription.agent(publisher, subscriber);
+    }
+
+    Registration in(Mode other) {
+        return new Registration(publisher, subscriber, other);
+    }
+}

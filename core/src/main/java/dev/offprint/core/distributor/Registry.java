@@ -1,0 +1,31 @@
+package dev.offprint.core.distributor;
+
+import dev.offprint.core.apply.AgentStatus;
+import dev.offprint.core.config.Subscription;
+import dev.offprint.core.store.Catalog;
+import dev.offprint.core.store.Shelf;
+import java.util.Optional;
+
+/** The catalog's records of subscriptions and agents. Any process may read them; the store's owner writes them. */
+public record Registry(Shelf<Registration> subscriptions, Shelf<AgentStatus> agents) {
+    public static Registry in(Catalog catalog) {
+        return new Registry(
+                catalog.shelf("subscription/", Registration.class), catalog.shelf("agent/", AgentStatus.class));
+    }
+
+    public Registration.Mode mode(Subscription subscription) {
+        return subscriptions.get(subscription.name()).map(Registration::mode).orElse(Registration.Mode.ACTIVE);
+    }
+
+    /** Why a subscription can't run as the configuration has it, if the servers that it names have changed. */
+    public Optional<String> conflict(Subscription subscription) {
+        return subscriptions
+                .get(subscription.name())
+                .filter(known -> known.mode() != Registration.Mode.DROPPED
+                        && !known.agent().equals(subscription.agent()))
+                .map(known ->
+                        ("it was set up from server \"%s\" to server \"%s\", and the configuration now names others."
+                                        + " Put those names back, or run `offprint drop %3$s` and then `offprint reinitialize %3$s`")
+                                .formatted(known.publisher(), known.subscriber(), subscription.name()));
+    }
+}

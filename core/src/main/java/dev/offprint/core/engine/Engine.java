@@ -1,0 +1,33 @@
+package dev.offprint.core.engine;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Type;
+import java.util.List;
+
+/** One kind of database, found through {@link java.util.ServiceLoader}. It implements the roles that it can play. */
+public interface Engine {
+    /** The name that stored descriptions know it by. */
+    String name();
+
+    /** What its URLs start with; messages show the first. */
+    List<String> urlPrefixes();
+
+    /** Refuses a malformed URL, without connecting. */
+    void validate(Server server);
+
+    /** An engine whose databases can publish. */
+    interface Publishing extends Engine {
+        /** Doesn't connect yet. The end of the lifetime aborts whatever it is doing. */
+        Publisher publisher(Server server, Lifetime lifetime);
+
+        Decoder decoder(Encoding encoding, Type type);
+    }
+
+    /** An engine whose databases can subscribe. */
+    interface Subscribing extends Engine {
+        /** Connects. The end of the lifetime aborts whatever the session is doing. */
+        Subscriber subscriber(Server server, Lifetime lifetime);
+    }
+}

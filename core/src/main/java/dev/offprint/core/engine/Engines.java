@@ -1,0 +1,65 @@
+package dev.offprint.core.engine;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Type;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.ServiceLoader;
+
+/** Finds the engine for a server or a stored value. */
+public final class Engines {
+    private static final List<Engine> ALL = ServiceLoader.load(Engine.class).stream()
+            .map(ServiceLoader.Provider::get)
+            .sorted(Comparator.comparing(Engine::name))
+            .toList();
+
+    private Engines() {}
+
+    public static Engine of(Server server) {
+        String url = server.url().toLowerCase(Locale.ROOT);
+        return ALL.stream()
+                .filter(engine -> engine.urlPrefixes().stream().anyMatch(url::startsWith))
+                .findFirst()
+                .orElseThrow(() -> ReplicationException.usage(
+                        "the URL of server \"%s\" must start with %s".formatted(server, prefixes(Engine.class))));
+    }
+
+    public static Engine.Publishing publishing(Server server) {
+        return role(server, Engine.Publishing.class, "publish");
+    }
+
+    public static Engine.Subscribing subscribing(Server server) {
+        return role(server, Engine.Subscribing.class, "subscribe");
+    }
+
+    public static Decoder decoder(Encoding encoding, Type type) {
+        for (Engine engine : ALL) {
+            if (engine instanceof Engine.Publishing publishing && engine.name().equals(encoding.engine())) {
+                return publishing.decoder(encoding, type);
+            }
+        }
+        throw ReplicationException.stop("stored rows need the engine " + encoding.engine() + ", which isn't installed");
+    }
+
+    private static <T extends Engine> T role(Server server, Class<T> role, String verb) {
+        Engine engine = of(server);
+        if (!role.isInstance(engine)) {
+            throw ReplicationException.usage(
+                    "server \"%s\" is %s, which can't %s; use a server whose URL starts with %s"
+                            .formatted(server, engine.name(), verb, prefixes(role)));
+        }
+        return role.cast(engine);
+    }
+
+    private static String prefixes(Class<? extends Engine> role) {
+        return ALL.stream()
+                .filter(role::isInstance)
+                .map(engine -> engine.urlPrefixes().get(0))
+                .collect(joining(" or "));
+    }
+}

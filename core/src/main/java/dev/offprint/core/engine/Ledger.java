@@ -1,0 +1,27 @@
+package dev.offprint.core.engine;
+
+import dev.offprint.core.model.Position;
+import java.util.List;
+import java.util.Optional;
+
+/** The positions and copies that a subscriber holds. Reading works before anything is installed. */
+public interface Ledger {
+    /** Creates the ledger's tables if need be, and commits. */
+    void install();
+
+    /** Removes the ledger's tables if no agent of any store uses them, and commits. */
+    void uninstallIfUnused();
+
+    Optional<Position> position(AgentId agent);
+
+    void setPosition(AgentId agent, Position position);
+
+    void removePosition(AgentId agent);
+
+    /** The copies of every agent of every store. A destination may have both a live and a staged one. */
+    List<Copy> copies();
+
+    void put(Copy copy);
+
+    void remove(Copy copy);
+}

@@ -1,0 +1,28 @@
+package dev.offprint.core.engine;
+
+import dev.offprint.core.model.Change;
+import java.util.List;
+
+/** Takes a publisher's committed transactions, in commit order, on one thread. */
+public interface LogSink {
+    /** The first call, once nobody else can release the log: the commits after its released place follow. */
+    void start(Capture.Bounds bounds);
+
+    /** Names the servers that the transaction under way has passed. It precedes the transaction's changes. */
+    void route(List<String> servers);
+
+    /** Adds to the transaction under way. Its rows need stay valid only during the call. */
+    void change(Change change);
+
+    /** Ends a transaction, with or without changes. */
+    void commit(long place, long committedMicros);
+
+    /** Says, between transactions, that every commit up to the place has been given. */
+    void progress(long place);
+
+    /** Says that the log has no more for now, so that what was given should be stored. */
+    void idle();
+
+    /** The place up to which the store is durable. */
+    long durable();
+}

@@ -1,0 +1,49 @@
+package dev.offprint.core.engine;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Table;
+import dev.offprint.core.store.Catalog;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A database that publishes. Safe for any thread; it connects on demand, and again after a lost connection. */
+public interface Publisher extends AutoCloseable {
+    /**
+     * A user's table, or something that a user might take for one.
+     *
+     * @param partition whether its rows are published through another table, so that patterns pass over it
+     * @param copyable whether a snapshot can read it, though its changes may not be in the log
+     * @param obstacle why it can't be published, if it can't
+     */
+    record Candidate(
+            Name name,
+            boolean partition,
+            boolean copyable,
+            @Nullable Finding obstacle) {}
+
+    /** What tells this database from every other, a replacement at the same address included. */
+    String identity();
+
+    /** What users call the schema that a {@link Name} leaves empty. */
+    String defaultSchema();
+
+    List<Candidate> candidates();
+
+    List<Table> describe(Collection<Name> tables);
+
+    /** A snapshot at no place in the log, which needs no setting and leaves nothing on the publisher. */
+    Snapshot detachedSnapshot(Collection<Name> tables, Lifetime lifetime);
+
+    /**
+     * The capture for one store, which changes nothing yet.
+     *
+     * @param storeId makes the names of what is put on the publisher unique
+     * @param notes where the engine keeps what it must remember of this publisher
+     */
+    Capture capture(String storeId, Catalog notes);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,39 @@
+package dev.offprint.core.engine;
+
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Field;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+
+/** Shows rows in messages. */
+public final class RowText {
+    private static final int LONGEST = 60;
+
+    private RowText() {}
+
+    /** The row's key, or all of it if the table has none, as in {@code (id = 7)}. */
+    public static String key(Table table, Encoding encoding, Row row) {
+        List<Field> fields = table.fields();
+        int[] places = row.fields();
+        int[] shown = table.key().isEmpty() ? IntStream.range(0, fields.size()).toArray() : table.keyFields();
+        StringJoiner text = new StringJoiner(", ", "(", ")");
+        for (int index : shown) {
+            text.add(fields.get(index).name() + " = " + value(fields.get(index), encoding, row, places[index]));
+        }
+        return text.toString();
+    }
+
+    private static String value(Field field, Encoding encoding, Row row, int place) {
+        if (row.size(place) < 0) {
+            return "NULL";
+        }
+        if (row.size(place) > 100 * LONGEST) {
+            return "<" + row.size(place) + " bytes>";
+        }
+        String text = Engines.decoder(encoding, field.type()).decode(row, place).text();
+        return text.length() > LONGEST ? text.substring(0, LONGEST) + "..." : text;
+    }
+}

@@ -1,0 +1,28 @@
+package dev.offprint.core.engine;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Tables as they were at one place in the log. */
+public interface Snapshot extends AutoCloseable {
+    long place();
+
+    List<Table> tables();
+
+    long estimatedRows(Table table);
+
+    Encoding encoding(Table table);
+
+    /**
+     * Gives all of a table's rows, on the calling thread; several threads may read a table each. Fails as busy when
+     * the table has been altered since, or the reading stands in the way of a user's statement.
+     */
+    void read(Table table, Consumer<Row> rows, Lifetime lifetime);
+
+    @Override
+    void close();
+}

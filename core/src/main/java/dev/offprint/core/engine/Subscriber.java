@@ -1,0 +1,47 @@
+package dev.offprint.core.engine;
+
+import dev.offprint.core.model.Encoding;
+import java.util.List;
+
+/**
+ * One session at a subscriber, for one thread at a time. Writes through any of its parts belong to one transaction,
+ * which {@link #commit} makes durable; closing the session without that undoes them.
+ */
+public interface Subscriber extends AutoCloseable {
+    /** The same as {@link Publisher#identity} of this database. */
+    String identity();
+
+    Ledger ledger();
+
+    Destinations destinations();
+
+    /**
+     * Begins the transaction that moves an agent's position. It fails as busy, at the latest in {@link #commit}, unless
+     * the position was still {@code from}.
+     *
+     * @param route the servers that its changes have passed, for a log reader of this database to find
+     */
+    void move(AgentId agent, long from, long to, List<String> route);
+
+    /** Marks the transaction's changes as having passed these servers, without moving a position. */
+    void route(List<String> route);
+
+    /** A writer to a copy's table: the staged one while it is staged. */
+    TableWriter writer(Copy copy, Encoding encoding);
+
+    /** Deletes every row of a copy's table, in order with the writers, and so that readers see it only at the commit. */
+    void clear(Copy copy);
+
+    /** Differs once one of these tables was altered here or got a trigger, so that its writer is out of date. */
+    String schemaVersion(List<Copy> copies);
+
+    /** Sends what the writers hold back, and checks its outcome. */
+    void flush();
+
+    void commit();
+
+    void rollback();
+
+    @Override
+    void close();
+}

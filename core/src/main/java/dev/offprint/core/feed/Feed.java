@@ -1,0 +1,69 @@
+package dev.offprint.core.feed;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.engine.Snapshot;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Position;
+import dev.offprint.core.model.Table;
+import dev.offprint.core.model.Transaction;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a distribution agent sees of a publisher and the store. Safe for any thread.
+ *
+ * <p>The store keeps every transaction that an agent hasn't acknowledged, and every one after a snapshot that the
+ * agent hasn't released.
+ */
+public interface Feed {
+    record PlacedSnapshot(Snapshot snapshot, Position position) {}
+
+    /** Reads transactions in commit order. For one thread. */
+    interface Reader {
+        /** The next transaction or part, which stays the next; null if none is waiting. */
+        @Nullable
+        Transaction peek();
+
+        void advance();
+    }
+
+    /** The publisher's name in the configuration. */
+    String name();
+
+    String identity();
+
+    /** What the publisher had when it was last looked at, or has now if it never was. */
+    Inventory inventory();
+
+    /** The same without asking the publisher. */
+    Optional<Inventory> knownInventory();
+
+    List<Table> describe(Collection<Name> tables);
+
+    /** Says that a subscription needs the changes of these tables too, until it is dropped. */
+    void claim(String subscription, Collection<Name> tables);
+
+    /** Captures the tables and takes a snapshot of them, after which the feed has every change. */
+    PlacedSnapshot snapshot(String agent, Collection<Name> tables, Lifetime lifetime);
+
+    void releaseSnapshots(String agent);
+
+    /** Why the transactions after a position can't be read, if they can't. */
+    Optional<String> gapAfter(Position position);
+
+    Reader read(long after);
+
+    /** Every transaction up to this place can be read. */
+    long head();
+
+    /** Throws if no more transactions will come until someone mends the cause. */
+    void checkAlive();
+
+    /** Says that the agent's subscriber durably has all up to the place. */
+    void acknowledge(String agent, long place);
+
+    /** Calls the listener whenever the head moves or the feed fails. */
+    Lifetime.Registration onChange(Runnable listener);
+}

@@ -1,0 +1,409 @@
+package dev.offprint.core.feed;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.offprint.core.Ids;
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.Worker;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.engine.Capture;
+import dev.offprint.core.engine.Engines;
+import dev.offprint.core.engine.Finding;
+import dev.offprint.core.engine.Publisher;
+import dev.offprint.core.engine.Snapshot;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Position;
+import dev.offprint.core.model.Table;
+import dev.offprint.core.store.Catalog;
+import dev.offprint.core.store.DistributionStore;
+import dev.offprint.core.store.Layouts;
+import dev.offprint.core.store.Shelf;
+import dev.offprint.core.store.StoredLog;
+import java.io.Reader;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One publisher as the distributor holds it: its capture, its log reader and its stored log. It is the feed of every
+ * agent in this process that serves the publisher.
+ *
+ * <p>The hand-over from snapshot to log has one order, and each step prevents a gap. The capture is widened first, or
+ * a change after the snapshot wouldn't be logged. The store is pinned next, or cleanup could take such a change before
+ * the agent asks for it. Only then is the snapshot taken, which waits out the transactions that began before the
+ * widening and so logged too little.
+ */
+public final class Source implements Feed, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Source.class);
+    private static final String SNAPSHOT_PIN = "/snapshot";
+
+    record Claim(List<Name> tables) {}
+
+    /** Why the log reader isn't reading. */
+    public record Trouble(ReplicationException.Kind kind, String message) {}
+
+    private final String name;
+    private final String storeId;
+    private final Publisher publisher;
+    private final Capture capture;
+    private final StoredLog log;
+    private final Layouts layouts;
+    private final Retention retention;
+    private final Shelf<Claim> claims;
+    private final Shelf<Trouble> trouble;
+    private final Worker.Patience patience;
+    private final Lifetime lifetime;
+    private final ReentrantLock setUp = new ReentrantLock();
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+    private volatile @Nullable Worker reader;
+    private volatile @Nullable Inventory inventory;
+
+    public Source(
+            Server server, DistributionStore store, Duration retentionTime, Worker.Patience patience, Lifetime parent) {
+        this.name = server.name();
+        this.storeId = store.id();
+        this.patience = patience;
+        this.lifetime = parent.child();
+        Catalog catalog = catalogOf(store, name);
+        publisher = Engines.publishing(server).publisher(server, lifetime);
+        capture = publisher.capture(storeId, catalog.under("notes/"));
+        log = store.log(name);
+        layouts = new Layouts(store.catalog());
+        retention = new Retention(log, catalog, retentionTime);
+        claims = catalog.shelf("claim/", Claim.class);
+        trouble = catalog.shelf("trouble", Trouble.class);
+        lifetime.onEnd(log.onAdvance(this::announce)::close);
+    }
+
+    private static Catalog catalogOf(DistributionStore store, String publisher) {
+        return store.catalog().under("publisher/" + Ids.of(publisher) + "/");
+    }
+
+    /** What the log reader of a publisher last failed with, for any process to ask. */
+    public static Optional<Trouble> trouble(DistributionStore store, String publisher) {
+        return catalogOf(store, publisher).shelf("trouble", Trouble.class).get("");
+    }
+
+    public Capture capture() {
+        return capture;
+    }
+
+    public boolean isCaptured() {
+        return log.extent().isPresent();
+    }
+
+    /** Starts the log reader, if there is a log to read and it isn't being read. */
+    public synchronized void startReading() {
+        Worker current = reader;
+        if (!isCaptured() || (current != null && !current.done().isDone())) {
+            return;
+        }
+        Worker worker = new Worker("log reader of " + name, patience, lifetime);
+        reader = worker;
+        worker.start(attempt -> read(worker, attempt));
+        var unused = worker.done().whenComplete((result, failure) -> announce());
+    }
+
+    private void read(Worker worker, Lifetime attempt) {
+        try {
+            verify();
+            capture.read(
+                    new LogReader(name, log, layouts, () -> {
+                        worker.recovered();
+                        trouble.remove("");
+                    }),
+                    attempt);
+        } catch (RuntimeException | Error thrown) {
+            ReplicationException failure = withRemedy(ReplicationException.of(thrown));
+            if (!attempt.hasEnded()) {
+                trouble.put("", new Trouble(failure.kind(), failure.message()));
+            }
+            throw failure;
+        }
+    }
+
+    private synchronized void stopReading() {
+        Worker current = reader;
+        if (current != null) {
+            current.stop();
+            reader = null;
+        }
+    }
+
+    /** Fails as a lost log unless the publisher is the one that the store follows, and has all that comes next. */
+    public void verify() {
+        try {
+            Position before = log.extent().orElseThrow().head();
+            String identity = publisher.identity();
+            if (!identity.equals(before.publisher())) {
+                throw ReplicationException.logLost(
+                        "publisher \"%s\" was replaced: the store follows %s, and its URL now leads to %s"
+                                .formatted(name, before.publisher(), identity));
+            }
+            LogReader.verify(name, capture.bounds(), before.place(), head());
+        } catch (ReplicationException e) {
+            throw withRemedy(e);
+        }
+    }
+
+    private static ReplicationException withRemedy(ReplicationException failure) {
+        String remedy = ". Run `offprint reinitialize` on each of its subscriptions to copy the tables again";
+        return failure.kind() != ReplicationException.Kind.LOG_LOST
+                        || failure.message().endsWith(remedy)
+                ? failure
+                : new ReplicationException(failure.kind(), failure.message() + remedy, failure);
+    }
+
+    /** Looks at the publisher for new tables, and for changes that its log doesn't show. */
+    public void look() {
+        if (isCaptured()) {
+            verify();
+            capture.watch();
+        }
+        Inventory now = Inventory.of(publisher);
+        if (!now.equals(inventory)) {
+            inventory = now;
+            announce();
+        }
+    }
+
+    /** A place after all that has committed so far, schema changes included. */
+    public long mark() {
+        look();
+        return isCaptured() ? capture.mark() : 0;
+    }
+
+    /** Completes when the store has all up to the place, or the log reader has failed. */
+    public CompletableFuture<Void> stored(long place) {
+        CompletableFuture<Void> stored = new CompletableFuture<>();
+        Runnable check = () -> {
+            try {
+                if (head() >= place) {
+                    stored.complete(null);
+                }
+                checkAlive();
+            } catch (ReplicationException e) {
+                stored.completeExceptionally(e);
+            }
+        };
+        Lifetime.Registration registration = onChange(check);
+        check.run();
+        return stored.whenComplete((result, failure) -> registration.close());
+    }
+
+    public void cleanUp(Instant now) {
+        retention.cleanUp(now);
+    }
+
+    /** If the log was lost, forgets it, so that the next snapshot starts a new one. */
+    public void forgetLostLog() {
+        if (!isCaptured()) {
+            return;
+        }
+        boolean lost = trouble.get("")
+                .filter(last -> last.kind() == ReplicationException.Kind.LOG_LOST)
+                .isPresent();
+        try {
+            verify();
+        } catch (ReplicationException e) {
+            if (e.kind() != ReplicationException.Kind.LOG_LOST) {
+                throw e;
+            }
+            lost = true;
+        }
+        if (lost) {
+            stopReading();
+            capture.stop();
+            forgetLog();
+        }
+    }
+
+    private void forgetLog() {
+        log.delete();
+        retention.clear();
+        trouble.remove("");
+    }
+
+    /** Stops keeping transactions for an agent. */
+    public void forgetAgent(String agent) {
+        retention.remove(agent);
+        releaseSnapshots(agent);
+    }
+
+    /** Stops capturing what only this subscription needed; after the last, removes everything from the publisher. */
+    public void unclaim(String subscription) {
+        lockSetUp();
+        try {
+            Map<String, Claim> others = claims.all();
+            others.remove(subscription);
+            if (others.isEmpty()) {
+                stopReading();
+                capture.remove(storeId);
+            } else {
+                capture.narrow(others.values().stream()
+                        .flatMap(claim -> claim.tables().stream())
+                        .collect(toSet()));
+            }
+            forgetClaim(subscription);
+        } finally {
+            setUp.unlock();
+        }
+    }
+
+    /** The store's half of {@link #unclaim}, for a publisher that is gone. */
+    public void forgetClaim(String subscription) {
+        claims.remove(subscription);
+        if (claims.all().isEmpty()) {
+            stopReading();
+            forgetLog();
+        }
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public String identity() {
+        return publisher.identity();
+    }
+
+    @Override
+    public Inventory inventory() {
+        Inventory known = inventory;
+        if (known == null) {
+            known = Inventory.of(publisher);
+            inventory = known;
+        }
+        return known;
+    }
+
+    @Override
+    public Optional<Inventory> knownInventory() {
+        return Optional.ofNullable(inventory);
+    }
+
+    @Override
+    public List<Table> describe(Collection<Name> tables) {
+        return publisher.describe(tables);
+    }
+
+    @Override
+    public void claim(String subscription, Collection<Name> tables) {
+        claims.update(
+                subscription,
+                old -> new Claim(Stream.concat(old.stream().flatMap(claim -> claim.tables().stream()), tables.stream())
+                        .distinct()
+                        .toList()));
+    }
+
+    @Override
+    public PlacedSnapshot snapshot(String agent, Collection<Name> tables, Lifetime attempt) {
+        lockSetUp();
+        try {
+            if (isCaptured()) {
+                verify();
+            }
+            Finding.refuseProblems(capture.check(tables));
+            capture.widen(tables);
+            if (!isCaptured()) {
+                LOG.debug("starting to capture the log of {}", name);
+                log.start(new Position(publisher.identity(), Ids.random(), capture.start(attempt)));
+            }
+            retention.pinHead(agent + SNAPSHOT_PIN);
+            startReading();
+        } finally {
+            setUp.unlock();
+        }
+        Snapshot snapshot = capture.snapshot(tables, attempt);
+        return new PlacedSnapshot(snapshot, log.extent().orElseThrow().head().at(snapshot.place()));
+    }
+
+    private void lockSetUp() {
+        try {
+            setUp.lockInterruptibly();
+        } catch (InterruptedException e) {
+            throw ReplicationException.stop("interrupted", e);
+        }
+    }
+
+    @Override
+    public void releaseSnapshots(String agent) {
+        retention.remove(agent + SNAPSHOT_PIN);
+    }
+
+    @Override
+    public Optional<String> gapAfter(Position position) {
+        StoredLog.Extent extent = log.extent().orElse(null);
+        if (extent != null && !extent.head().publisher().equals(position.publisher())) {
+            return Optional.of("publisher \"%s\" was replaced since its tables were copied".formatted(name));
+        }
+        if (extent == null || !position.isInLogOf(extent.head())) {
+            return Optional.of(
+                    ("the store doesn't hold the log of publisher \"%s\" that its tables follow: the log was lost"
+                                    + " and begun anew, or the store is older than the one last used")
+                            .formatted(name));
+        }
+        if (position.place() < extent.floor()) {
+            return Optional.of(
+                    ("its subscriber is at %s, as after a restore from a backup, and the store has only what came"
+                                    + " after %s (a longer `retention` keeps more)")
+                            .formatted(Position.format(position.place()), Position.format(extent.floor())));
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public Reader read(long after) {
+        return new StoredReader(log, layouts, after);
+    }
+
+    @Override
+    public long head() {
+        return log.extent().map(extent -> extent.head().place()).orElse(0L);
+    }
+
+    @Override
+    public void checkAlive() {
+        Worker current = reader;
+        if (current != null && current.hasFailed()) {
+            ReplicationException failure = current.failure().orElseThrow();
+            throw failure.isTransient() ? ReplicationException.stop(failure.message(), failure) : failure;
+        }
+    }
+
+    @Override
+    public void acknowledge(String agent, long place) {
+        retention.move(agent, place);
+    }
+
+    @Override
+    public Lifetime.Registration onChange(Runnable listener) {
+        listeners.add(listener);
+        return () -> listeners.remove(listener);
+    }
+
+    private void announce() {
+        listeners.forEach(Runnable::run);
+    }
+
+    @Override
+    public void close() {
+        stopReading();
+        retention.save();
+        publisher.close();
+        lifetime.close();
+    }
+}

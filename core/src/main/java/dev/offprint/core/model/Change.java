@@ -1,0 +1,48 @@
+package dev.offprint.core.model;
+
+import org.jspecify.annotations.Nullable;
+
+/** One command of a transaction. */
+public sealed interface Change {
+    Name table();
+
+    /** A change to one row. */
+    sealed interface OfRow extends Change {
+        Layout layout();
+
+        /** A row that holds the identity under which the changed row is found, or the inserted row. */
+        Row subject();
+
+        @Override
+        default Name table() {
+            return layout().table();
+        }
+    }
+
+    record Insert(Layout layout, Row row) implements OfRow {
+        @Override
+        public Row subject() {
+            return row;
+        }
+    }
+
+    /** An update. The old row is absent when the identity didn't change and the log didn't keep more. */
+    record Update(Layout layout, @Nullable Row before, Row after) implements OfRow {
+        @Override
+        public Row subject() {
+            return before == null ? after : before;
+        }
+    }
+
+    record Delete(Layout layout, Row before) implements OfRow {
+        @Override
+        public Row subject() {
+            return before;
+        }
+    }
+
+    record Truncate(Name table) implements Change {}
+
+    /** The table changed in a way that no rows in the log describe. */
+    record Altered(Name table, String how) implements Change {}
+}

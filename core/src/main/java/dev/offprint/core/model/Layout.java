@@ -1,0 +1,10 @@
+package dev.offprint.core.model;
+
+import java.util.List;
+
+/**
+ * What the rows of a stored change hold, as the log said at that moment.
+ *
+ * @param identity the fields that the old row of an update or delete holds
+ */
+public record Layout(Name table, Encoding encoding, List<Field> fields, List<String> identity) {}

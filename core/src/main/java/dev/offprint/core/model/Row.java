@@ -1,0 +1,155 @@
+package dev.offprint.core.model;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row whose values are still in the publisher's {@link Encoding}: a view of bytes that nobody changes. They hold a
+ * 16-bit count of fields, then each field's 32-bit size and value, big-endian. The framing suits a binary bulk loader,
+ * so like engines pass rows on untouched.
+ *
+ * <p>A field is addressed by the place of its size in {@link #bytes}, which {@link #first} and {@link #next} give.
+ */
+public final class Row {
+    /** The size that stands for SQL's NULL. */
+    public static final int NULL = -1;
+
+    /** The size that stands for a large value that an update left alone, and the log left out. */
+    public static final int UNCHANGED = -2;
+
+    private final byte[] bytes;
+    private final int offset;
+    private final int length;
+
+    public Row(byte[] bytes, int offset, int length) {
+        this.bytes = bytes;
+        this.offset = offset;
+        this.length = length;
+    }
+
+    /** The row that starts at an offset, however long it is. */
+    public static Row at(byte[] bytes, int offset) {
+        int end = offset + 2;
+        for (int left = Buffer.shortAt(bytes, offset); left > 0; left--) {
+            end += 4 + Math.max(0, Buffer.intAt(bytes, end));
+        }
+        return new Row(bytes, offset, end - offset);
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int offset() {
+        return offset;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    public int count() {
+        return Buffer.shortAt(bytes, offset);
+    }
+
+    public int first() {
+        return offset + 2;
+    }
+
+    public int next(int field) {
+        return field + 4 + Math.max(0, size(field));
+    }
+
+    /** The field's size in bytes, or {@link #NULL} or {@link #UNCHANGED}. */
+    public int size(int field) {
+        return Buffer.intAt(bytes, field);
+    }
+
+    /** Where the field's value starts in {@link #bytes}. */
+    public int start(int field) {
+        return field + 4;
+    }
+
+    /** Every field, for access out of order. */
+    public int[] fields() {
+        int[] fields = new int[count()];
+        for (int i = 0, field = first(); i < fields.length; i++, field = next(field)) {
+            fields[i] = field;
+        }
+        return fields;
+    }
+
+    /** Appends a field with its size. */
+    public void copy(int field, Buffer to) {
+        to.put(bytes, field, next(field) - field);
+    }
+
+    /** A row of the given fields, in that order. */
+    public Row project(int[] picked) {
+        int[] fields = fields();
+        int size = 2;
+        for (int index : picked) {
+            size += next(fields[index]) - fields[index];
+        }
+        Buffer out = new Buffer(size).putShort(picked.length);
+        for (int index : picked) {
+            copy(fields[index], out);
+        }
+        return out.asRow();
+    }
+
+    public boolean isComplete() {
+        for (int field = first(); field < offset + length; field = next(field)) {
+            if (size(field) == UNCHANGED) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Which fields are {@link #UNCHANGED}. */
+    public BitSet unchanged() {
+        BitSet unchanged = new BitSet(0);
+        for (int i = 0, field = first(); field < offset + length; i++, field = next(field)) {
+            if (size(field) == UNCHANGED) {
+                unchanged.set(i);
+            }
+        }
+        return unchanged;
+    }
+
+    /** This row with its unchanged values taken from an earlier version, where that holds them. */
+    public Row over(Row earlier) {
+        if (isComplete()) {
+            return this;
+        }
+        Buffer out = new Buffer(length + earlier.length).putShort(count());
+        int old = earlier.first();
+        for (int field = first(); field < offset + length; field = next(field), old = earlier.next(old)) {
+            // A large value is never NULL, so an earlier NULL is a field that an old key leaves out.
+            if (size(field) == UNCHANGED && earlier.size(old) >= 0) {
+                earlier.copy(old, out);
+            } else {
+                copy(field, out);
+            }
+        }
+        return out.asRow();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Row row
+                && Arrays.equals(bytes, offset, offset + length, row.bytes, row.offset, row.offset + row.length);
+    }
+
+    @Override
+    public int hashCode() {
+        // Keys are mostly counters, which a small multiplier would crowd into few hashes.
+        int hash = 0;
+        for (int i = offset; i < offset + length; i++) {
+            hash = hash * 0x01000193 + (bytes[i] & 0xff);
+        }
+        return hash;
+    }
+}

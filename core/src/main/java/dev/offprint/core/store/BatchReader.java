@@ -1,0 +1,91 @@
+package dev.offprint.core.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.model.Change;
+import dev.offprint.core.model.Layout;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Transaction;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Turns batches back into transactions, whose rows are views of the batch's bytes. For one thread. */
+public final class BatchReader {
+    /** About what the objects around one change take, from here to the subscriber's statement. */
+    private static final int BYTES_PER_CHANGE = 200;
+
+    private final Layouts layouts;
+    private List<String> route = List.of();
+
+    public BatchReader(Layouts layouts) {
+        this.layouts = layouts;
+    }
+
+    /** Reads the next batch of a log. The parts of a large transaction must come in order. */
+    public List<Transaction> read(Batch batch) {
+        ByteBuffer in = ByteBuffer.wrap(batch.bytes(), 0, batch.size());
+        if (in.get() != BatchWriter.VERSION) {
+            throw ReplicationException.stop(
+                    "the store holds a batch of a newer format; use the Offprint that wrote it");
+        }
+        Map<Integer, Layout> numbered = new HashMap<>();
+        List<Transaction> transactions = new ArrayList<>(batch.transactions() + 1);
+        List<Change> changes = new ArrayList<>();
+        int start = 0;
+        while (in.hasRemaining()) {
+            byte tag = in.get();
+            switch (tag) {
+                case 'L' -> numbered.put(in.getInt(), layouts.get(text(in)));
+                case 'R' ->
+                    route = Stream.generate(() -> text(in)).limit(in.getInt()).toList();
+                case 'I' -> changes.add(new Change.Insert(layout(in, numbered), row(in)));
+                case 'U' -> changes.add(new Change.Update(layout(in, numbered), null, row(in)));
+                case 'K' -> changes.add(new Change.Update(layout(in, numbered), row(in), row(in)));
+                case 'D' -> changes.add(new Change.Delete(layout(in, numbered), row(in)));
+                case 'T' -> changes.add(new Change.Truncate(new Name(text(in), text(in))));
+                case 'A' -> changes.add(new Change.Altered(new Name(text(in), text(in)), text(in)));
+                case 'C' -> {
+                    long weight = weight(in.position() - start, changes);
+                    transactions.add(new Transaction(
+                            in.getLong(), in.getLong(), batch.storedMicros(), route, changes, true, weight));
+                    changes = new ArrayList<>(4);
+                    route = List.of();
+                    start = in.position();
+                }
+                default -> throw ReplicationException.stop("the store holds a batch with the unknown record " + tag);
+            }
+        }
+        if (!changes.isEmpty()) {
+            long weight = weight(in.position() - start, changes);
+            transactions.add(new Transaction(batch.place(), 0, batch.storedMicros(), route, changes, false, weight));
+        }
+        return transactions;
+    }
+
+    private static long weight(int bytes, List<Change> changes) {
+        return bytes + (long) changes.size() * BYTES_PER_CHANGE;
+    }
+
+    private static Layout layout(ByteBuffer in, Map<Integer, Layout> numbered) {
+        return requireNonNull(numbered.get(in.getInt()), "a batch names a layout that it didn't declare");
+    }
+
+    private static Row row(ByteBuffer in) {
+        Row row = Row.at(in.array(), in.position());
+        in.position(in.position() + row.length());
+        return row;
+    }
+
+    private static String text(ByteBuffer in) {
+        byte[] text = new byte[in.getInt()];
+        in.get(text);
+        return new String(text, UTF_8);
+    }
+}

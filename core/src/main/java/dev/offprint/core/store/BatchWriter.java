@@ -1,0 +1,154 @@
+package dev.offprint.core.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.offprint.core.model.Buffer;
+import dev.offprint.core.model.Change;
+import dev.offprint.core.model.Layout;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Transaction;
+import java.util.IdentityHashMap;
+import java.util.List;
+
+/**
+ * Builds batches. A batch is a version byte and then records, each a tag and its content:
+ *
+ * <pre>
+ * L  number, id              gives a layout a number, for the records after it; see {@link Layouts}
+ * R  count, identities       the route of the transaction under way
+ * I  layout, row             insert
+ * U  layout, row             update that kept its identity
+ * K  layout, row, row        update with the old row
+ * D  layout, row             delete
+ * T  schema, name            truncate
+ * A  schema, name, how       altered
+ * C  place, time             commit
+ * </pre>
+ *
+ * Numbers are big-endian, with 32 bits or for place and time 64; text is a size and UTF-8; rows are as in {@link Row}.
+ */
+public final class BatchWriter {
+    static final byte VERSION = 1;
+
+    private final Layouts layouts;
+    private final IdentityHashMap<Layout, Integer> numbers = new IdentityHashMap<>();
+    private Buffer out = new Buffer(256).put(VERSION);
+    private int committedSize = 1;
+    private long place;
+    private int transactions;
+    private int changes;
+    private int openChanges;
+
+    public BatchWriter(Layouts layouts) {
+        this.layouts = layouts;
+    }
+
+    public int size() {
+        return out.size();
+    }
+
+    /** The bytes of the transaction under way. */
+    public int openSize() {
+        return out.size() - committedSize;
+    }
+
+    public boolean hasCommitted() {
+        return transactions > 0;
+    }
+
+    public void route(List<String> servers) {
+        out.put('R').putInt(servers.size());
+        servers.forEach(this::text);
+    }
+
+    public void change(Change change) {
+        openChanges++;
+        if (change instanceof Change.Insert insert) {
+            begin('I', insert.layout()).put(insert.row());
+        } else if (change instanceof Change.Update update) {
+            Row before = update.before();
+            if (before == null) {
+                begin('U', update.layout()).put(update.after());
+            } else {
+                begin('K', update.layout()).put(before).put(update.after());
+            }
+        } else if (change instanceof Change.Delete delete) {
+            begin('D', delete.layout()).put(delete.before());
+        } else {
+            out.put(change instanceof Change.Truncate ? 'T' : 'A');
+            text(change.table().schema());
+            text(change.table().name());
+            if (change instanceof Change.Altered altered) {
+                text(altered.how());
+            }
+        }
+    }
+
+    public void commit(long commitPlace, long committedMicros) {
+        out.put('C').putLong(commitPlace).putLong(committedMicros);
+        committedSize = out.size();
+        place = commitPlace;
+        transactions++;
+        changes += openChanges;
+        openChanges = 0;
+    }
+
+    /** Forgets the transaction under way. */
+    public void discard() {
+        if (out.size() > committedSize) {
+            out.truncate(committedSize);
+            numbers.clear();
+            openChanges = 0;
+        }
+    }
+
+    /** Hands over the whole transactions. The one under way moves on to the next batch. */
+    public Batch takeCommitted() {
+        Buffer old = out;
+        Batch batch = new Batch(old.array(), committedSize, place, transactions, changes, Transaction.nowMicros());
+        restart();
+        if (old.size() > batch.size()) {
+            numbers.forEach(this::declare);
+            out.put(old.array(), batch.size(), old.size() - batch.size());
+        } else {
+            numbers.clear();
+        }
+        return batch;
+    }
+
+    /** Hands over what there is of the transaction under way. There must be no whole one before it. */
+    public Batch takePart() {
+        Batch part = new Batch(out.array(), out.size(), 0, 0, openChanges, Transaction.nowMicros());
+        restart();
+        numbers.clear();
+        openChanges = 0;
+        return part;
+    }
+
+    private void restart() {
+        // The next batch is likely to be like this one, unless this held a huge value.
+        out = new Buffer(Math.min(out.size() + out.size() / 8 + 64, 2 << 20)).put(VERSION);
+        committedSize = 1;
+        transactions = 0;
+        changes = 0;
+    }
+
+    private Buffer begin(char tag, Layout layout) {
+        Integer number = numbers.get(layout);
+        if (number == null) {
+            number = numbers.size();
+            numbers.put(layout, number);
+            declare(layout, number);
+        }
+        return out.put(tag).putInt(number);
+    }
+
+    private void declare(Layout layout, int number) {
+        out.put('L').putInt(number);
+        text(layouts.idOf(layout));
+    }
+
+    private void text(String text) {
+        out.putField(text.getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,59 @@
+package dev.offprint.core.store;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.model.Position;
+import java.util.Optional;
+
+/** One publisher's committed transactions, in order. One thread appends, and any may read. */
+public interface StoredLog {
+    /**
+     * What the log covers.
+     *
+     * @param floor every transaction after this place is still stored
+     * @param head every transaction up to this position has been stored
+     * @param lastCommit the place of the last commit seen, with or without changes; 0 before the first
+     */
+    record Extent(long floor, Position head, long lastCommit) {}
+
+    /** The transactions after some place, and when the oldest of them was stored. */
+    record Backlog(long transactions, long changes, long oldestStoredMicros) {}
+
+    /** Reads on from a place. For one thread. */
+    interface Cursor {
+        /**
+         * The next batch, which may begin with transactions at or before the place. Fails rather than pass over a gap.
+         */
+        Optional<Batch> next();
+    }
+
+    /** Empty until {@link #start}. */
+    Optional<Extent> extent();
+
+    /** Begins an empty log after a position. */
+    void start(Position position);
+
+    /** Adds whole transactions, or the last part of a large one, and moves the head. Durable on return. */
+    void append(Batch batch, long head, long lastCommit);
+
+    /** Adds a part of a large transaction, which readers see only after its last. */
+    void appendPart(Batch part);
+
+    /** Forgets the parts of a transaction whose last part never came. */
+    void discardParts();
+
+    /** Moves the head over log that held no changes. Durable on return. */
+    void advance(long head, long lastCommit);
+
+    Cursor read(long after);
+
+    /** Calls the listener on the appending thread whenever the head has moved. */
+    Lifetime.Registration onAdvance(Runnable listener);
+
+    Backlog backlog(long after);
+
+    /** Deletes transactions up to a place, and gives their space back. */
+    void trim(long through);
+
+    /** Deletes the log with all that it holds. */
+    void delete();
+}

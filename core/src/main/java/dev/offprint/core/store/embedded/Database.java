@@ -1,0 +1,129 @@
+package dev.offprint.core.store.embedded;
+
+import dev.offprint.core.ReplicationException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConfig;
+
+/** One connection to the store's file, shared by threads one statement or transaction at a time. */
+final class Database implements AutoCloseable {
+    interface Reading<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private static final int BUSY_TIMEOUT_MILLIS = 60_000;
+
+    private final Path file;
+    private final Connection connection;
+    private final Map<String, PreparedStatement> statements = new HashMap<>();
+
+    Database(Path file) {
+        this.file = file;
+        SQLiteConfig config = new SQLiteConfig();
+        config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
+        config.setGetGeneratedKeys(false);
+        try {
+            connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Runs statements to their end; a pragma that frees pages does so one step at a time. */
+    synchronized void script(String sql) {
+        try (Statement statement = connection.createStatement()) {
+            statement.executeUpdate(sql);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    synchronized int update(String sql, @Nullable Object... parameters) {
+        try {
+            PreparedStatement statement = prepare(sql, parameters);
+            int count = statement.executeUpdate();
+            statement.clearParameters();
+            return count;
+        } catch (SQLException e) {
+            statements.remove(sql);
+            throw failure(e);
+        }
+    }
+
+    synchronized <T> List<T> list(String sql, Reading<T> reading, @Nullable Object... parameters) {
+        try (ResultSet rows = prepare(sql, parameters).executeQuery()) {
+            List<T> list = new ArrayList<>();
+            while (rows.next()) {
+                list.add(reading.read(rows));
+            }
+            return list;
+        } catch (SQLException e) {
+            statements.remove(sql);
+            throw failure(e);
+        }
+    }
+
+    <T> Optional<T> first(String sql, Reading<T> reading, @Nullable Object... parameters) {
+        return list(sql, reading, parameters).stream().findFirst();
+    }
+
+    long number(String sql, @Nullable Object... parameters) {
+        return first(sql, row -> row.getLong(1), parameters).orElse(0L);
+    }
+
+    synchronized void transaction(Runnable work) {
+        update("begin immediate");
+        try {
+            work.run();
+            update("commit");
+        } catch (RuntimeException | Error e) {
+            try {
+                update("rollback");
+            } catch (ReplicationException alreadyRolledBack) {
+                e.addSuppressed(alreadyRolledBack);
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    private PreparedStatement prepare(String sql, @Nullable Object... parameters) throws SQLException {
+        PreparedStatement statement = statements.get(sql);
+        if (statement == null) {
+            statement = connection.prepareStatement(sql);
+            statements.put(sql, statement);
+        }
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
+        }
+        return statement;
+    }
+
+    private ReplicationException failure(SQLException cause) {
+        // Busy, an I/O error or a full disk may pass, and nothing was confirmed to the publisher meanwhile.
+        boolean mayPass = Set.of(5, 10, 13).contains(cause.getErrorCode());
+        return new ReplicationException(
+                mayPass ? ReplicationException.Kind.UNREACHABLE : ReplicationException.Kind.STOP,
+                "the store " + file + ": " + cause.getMessage(),
+                cause);
+    }
+}

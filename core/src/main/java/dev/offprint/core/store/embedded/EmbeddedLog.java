@@ -1,0 +1,251 @@
+package dev.offprint.core.store.embedded;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.model.Position;
+import dev.offprint.core.store.Batch;
+import dev.offprint.core.store.StoredLog;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A publisher's log as rows of the table {@code batch}.
+ *
+ * <p>Rows form a chain: each is keyed by {@code after}, the place of the last commit before it, and the row that ends
+ * in a commit holds that commit's {@code place}, which is the next row's {@code after}. The parts of a large
+ * transaction share one {@code after}, and only the last has a place. So a transaction is visible exactly when its
+ * last row is, and a missing row breaks the chain instead of going unnoticed. The log's {@code tail} is the end of
+ * the chain.
+ */
+final class EmbeddedLog implements StoredLog {
+    private static final int LARGEST_REMEMBERED = 64 << 10;
+    private static final int TRIMMED_AT_ONCE = 200;
+
+    private static final String INSERT = """
+            insert into batch select name, tail, ?, ?, transactions, changes, ?, ?, ?, ?, ?, ? from log where name = ?""";
+    private static final String END_OF_GROUP =
+            "select place from batch where log = ? and after = ? order by part desc limit 1";
+
+    /** The newest batch and its {@code after}, which an agent that keeps up takes without reading the file. */
+    private record Newest(long after, Batch batch) {}
+
+    private final String name;
+    private final Database reader;
+    private final Database writer;
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+    private volatile @Nullable Newest newest;
+    private int parts;
+    private long changesInParts;
+
+    EmbeddedLog(String name, Database reader, Database writer) {
+        this.name = name;
+        this.reader = reader;
+        this.writer = writer;
+    }
+
+    @Override
+    public Optional<Extent> extent() {
+        return reader.first(
+                "select floor, publisher, epoch, head, last_commit from log where name = ?",
+                row -> new Extent(
+                        row.getLong(1),
+                        new Position(row.getString(2), row.getString(3), row.getLong(4)),
+                        row.getLong(5)),
+                name);
+    }
+
+    @Override
+    public void start(Position position) {
+        delete();
+        writer.update(
+                "insert into log values (?1, ?2, ?3, ?4, ?4, 0, ?4, 0, 0)",
+                name,
+                position.publisher(),
+                position.epoch(),
+                position.place());
+    }
+
+    @Override
+    public void append(Batch batch, long head, long lastCommit) {
+        Packed packed = Packed.of(batch);
+        Newest previous = newest;
+        long after = previous != null ? previous.batch().place() : tail();
+        writer.transaction(() -> {
+            insert(batch, packed, batch.place());
+            writer.update(
+                    "update log set head = ?, last_commit = ?, tail = ?, transactions = transactions + ?, changes = changes + ? where name = ?",
+                    head,
+                    lastCommit,
+                    batch.place(),
+                    batch.transactions(),
+                    changesInParts + batch.changes(),
+                    name);
+        });
+        newest = parts == 0 && batch.bytes().length <= LARGEST_REMEMBERED ? new Newest(after, batch) : null;
+        parts = 0;
+        changesInParts = 0;
+        listeners.forEach(Runnable::run);
+    }
+
+    @Override
+    public void appendPart(Batch part) {
+        insert(part, Packed.of(part), null);
+        parts++;
+        changesInParts += part.changes();
+    }
+
+    private void insert(Batch batch, Packed packed, @Nullable Long place) {
+        writer.update(
+                INSERT,
+                parts,
+                place,
+                batch.transactions(),
+                batch.changes(),
+                batch.storedMicros(),
+                packed.size(),
+                packed.checksum(),
+                packed.data(),
+                name);
+    }
+
+    @Override
+    public void discardParts() {
+        writer.update("delete from batch where log = ? and after = ?", name, tail());
+        newest = null;
+        parts = 0;
+        changesInParts = 0;
+    }
+
+    @Override
+    public void advance(long head, long lastCommit) {
+        writer.update("update log set head = ?, last_commit = ? where name = ?", head, lastCommit, name);
+        listeners.forEach(Runnable::run);
+    }
+
+    @Override
+    public Lifetime.Registration onAdvance(Runnable listener) {
+        listeners.add(listener);
+        return () -> listeners.remove(listener);
+    }
+
+    @Override
+    public Cursor read(long after) {
+        return new ChainCursor(groupAfter(after));
+    }
+
+    /** The {@code after} of the rows that hold the first transaction past a place, or the tail if there is none. */
+    private long groupAfter(long place) {
+        long tail = tail();
+        return place >= tail
+                ? tail
+                : reader.first(
+                                "select after from batch where log = ? and after <= ? order by after desc limit 1",
+                                row -> row.getLong(1),
+                                name,
+                                place)
+                        .orElse(place);
+    }
+
+    private long tail() {
+        return reader.number("select tail from log where name = ?", name);
+    }
+
+    @Override
+    public Backlog backlog(long after) {
+        return reader.first(
+                        """
+                        select log.transactions - transactions_before, log.changes - changes_before, stored
+                        from log join batch on log = name where name = ? and after >= ? and after < tail
+                        order by after, part limit 1""",
+                        row -> new Backlog(row.getLong(1), row.getLong(2), row.getLong(3)),
+                        name,
+                        groupAfter(after))
+                .orElse(new Backlog(0, 0, 0));
+    }
+
+    @Override
+    public void trim(long through) {
+        long floor = groupAfter(through);
+        writer.update("update log set floor = ?1 where name = ?2 and floor < ?1", floor, name);
+        deleteBefore(floor);
+    }
+
+    @Override
+    public void delete() {
+        writer.update("delete from log where name = ?", name);
+        newest = null;
+        deleteBefore(Long.MAX_VALUE);
+    }
+
+    /** Deletes a little at a time, so that the log reader never waits long for the file. */
+    private void deleteBefore(long after) {
+        String some =
+                "delete from batch where rowid in (select rowid from batch where log = ? and after < ? order by after, part limit ?)";
+        boolean deleted = false;
+        while (writer.update(some, name, after, TRIMMED_AT_ONCE) > 0) {
+            writer.script("pragma incremental_vacuum");
+            deleted = true;
+        }
+        if (deleted) {
+            // The file shrinks only at a checkpoint.
+            writer.script("pragma wal_checkpoint(truncate)");
+        }
+    }
+
+    private final class ChainCursor implements Cursor {
+        private long after;
+        private int part;
+        private long end;
+
+        ChainCursor(long after) {
+            this.after = after;
+        }
+
+        @Override
+        public Optional<Batch> next() {
+            Newest remembered = newest;
+            if (part == 0 && remembered != null && remembered.after() == after) {
+                after = remembered.batch().place();
+                return Optional.of(remembered.batch());
+            }
+            if (part == 0) {
+                if (after >= tail()) {
+                    return Optional.empty();
+                }
+                end = reader.number(END_OF_GROUP, name, after);
+            }
+            Batch batch = reader.first(
+                            "select size, checksum, data, transactions, changes, stored from batch where log = ? and after = ? and part = ?",
+                            this::unpack,
+                            name,
+                            after,
+                            part)
+                    .filter(found -> end != 0)
+                    .orElseThrow(() -> damaged("lacks"));
+            if (batch.transactions() == 0) {
+                part++;
+            } else {
+                after = end;
+                part = 0;
+            }
+            return Optional.of(batch);
+        }
+
+        private Batch unpack(ResultSet row) throws SQLException {
+            byte[] bytes = new Packed(row.getInt(1), row.getLong(2), row.getBytes(3))
+                    .unpack()
+                    .orElseThrow(() -> damaged("has a damaged record of"));
+            return new Batch(bytes, bytes.length, end, row.getInt(4), row.getInt(5), row.getLong(6));
+        }
+
+        private ReplicationException damaged(String fault) {
+            return ReplicationException.stop(
+                    "the store %s the transactions of publisher \"%s\" after %s. Run `offprint reinitialize` to copy the tables again"
+                            .formatted(fault, name, Position.format(after)));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package dev.offprint.core.store.embedded;
+
+import dev.offprint.core.Ids;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.store.Catalog;
+import dev.offprint.core.store.DistributionStore;
+import dev.offprint.core.store.StoredLog;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The store in a folder. Any process may open it to read; only the holder of its {@link StoreLock} appends. */
+public final class EmbeddedStore implements DistributionStore {
+    private static final int FORMAT = 1;
+    private static final String FILE = "store.db";
+
+    private static final String SCHEMA = """
+            create table if not exists store (id text not null);
+            create table if not exists document (key text primary key, version integer not null, body text not null);
+            create table if not exists log (
+              name text primary key, publisher text not null, epoch text not null,
+              floor integer not null, head integer not null, last_commit integer not null,
+              tail integer not null, transactions integer not null, changes integer not null);
+            create table if not exists batch (
+              log text not null, after integer not null, part integer not null, place integer,
+              transactions_before integer not null, changes_before integer not null,
+              transactions integer not null, changes integer not null, stored integer not null,
+              size integer not null, checksum integer not null, data blob not null,
+              unique (log, after, part));
+            """;
+
+    private final Database writer;
+    private final Database reader;
+    private final String id;
+    private final Catalog catalog;
+    private final Map<String, EmbeddedLog> logs = new ConcurrentHashMap<>();
+
+    private EmbeddedStore(Path file) {
+        writer = new Database(file);
+        long format = writer.number("pragma user_version");
+        if (format > FORMAT) {
+            writer.close();
+            throw ReplicationException.stop(
+                    "the store %s has format %d, and this Offprint reads up to %d; use a newer Offprint"
+                            .formatted(file, format, FORMAT));
+        }
+        if (format == 0) {
+            create();
+        }
+        writer.script("pragma synchronous = full; pragma journal_size_limit = 16777216");
+        reader = new Database(file);
+        id = reader.first("select id from store", row -> row.getString(1)).orElseThrow();
+        catalog = new EmbeddedCatalog(reader, writer);
+    }
+
+    public static boolean exists(Path folder) {
+        return Files.exists(folder.resolve(FILE));
+    }
+
+    /** Opens the store, and creates it if there is none. It holds users' rows, so only its owner may read it. */
+    public static EmbeddedStore open(Path folder) {
+        try {
+            if (!Files.isDirectory(folder)) {
+                restrict(Files.createDirectories(folder), "rwx------");
+            }
+            if (folder.resolve(FILE).toFile().createNewFile()) {
+                restrict(folder.resolve(FILE), "rw-------");
+            }
+        } catch (IOException e) {
+            throw ReplicationException.stop(
+                    "can't create the store's folder " + folder + " (" + e
+                            + "); set `data` to a folder that you can write",
+                    e);
+        }
+        return new EmbeddedStore(folder.resolve(FILE));
+    }
+
+    private static void restrict(Path path, String permissions) throws IOException {
+        if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(permissions));
+        }
+    }
+
+    private void create() {
+        writer.script("pragma page_size = 16384; pragma auto_vacuum = incremental; pragma journal_mode = wal");
+        writer.transaction(() -> {
+            writer.script(SCHEMA + "pragma user_version = " + FORMAT);
+            writer.update("insert into store select ? where not exists (select 1 from store)", Ids.random());
+        });
+    }
+
+    @Override
+    public String id() {
+        return id;
+    }
+
+    @Override
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    @Override
+    public StoredLog log(String publisher) {
+        return logs.computeIfAbsent(publisher, name -> new EmbeddedLog(name, reader, writer));
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+        writer.close();
+    }
+}
