@@ -1,0 +1,122 @@
+package dev.offprint.jdbc;
+
+import dev.offprint.core.Json;
+import dev.offprint.core.engine.AgentId;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Ledger;
+import dev.offprint.core.model.Position;
+import java.util.List;
+import java.util.Optional;
+
+/** A subscriber's ledger as two tables. The engine says what they are called and how they come and go. */
+public abstract class JdbcLedger implements Ledger {
+    private final String positions;
+    private final String copies;
+
+    protected JdbcLedger(String positions, String copies) {
+        this.positions = positions;
+        this.copies = copies;
+    }
+
+    protected abstract boolean isInstalled();
+
+    protected abstract Sql reading();
+
+    /** The connection, in a transaction that may write, with the session's earlier writes sent. */
+    protected abstract Sql writing();
+
+    protected final void createTables() {
+        writing()
+                .execute(
+                        "create table if not exists " + positions + " (store text not null, agent text not null,"
+                                + " publisher text not null, epoch text not null, place bigint not null, primary key (store, agent))");
+        writing()
+                .execute("create table if not exists " + copies + " (store text not null, agent text not null,"
+                        + " destination text not null, staged integer not null, body text not null,"
+                        + " primary key (store, agent, destination, staged))");
+    }
+
+    /** Returns whether they were unused. */
+    protected final boolean dropTablesIfUnused() {
+        if (writing().exists("select 1 from " + positions + " union all select 1 from " + copies + " limit 1")) {
+            return false;
+        }
+        writing().execute("drop table " + positions);
+        writing().execute("drop table " + copies);
+        return true;
+    }
+
+    @Override
+    public final Optional<Position> position(AgentId agent) {
+        return !isInstalled()
+                ? Optional.empty()
+                : reading()
+                        .first(
+                                "select publisher, epoch, place from " + positions + " where store = ? and agent = ?",
+                                row -> new Position(row.getString(1), row.getString(2), row.getLong(3)),
+                                agent.store(),
+                                agent.name());
+    }
+
+    @Override
+    public final void setPosition(AgentId agent, Position position) {
+        removePosition(agent);
+        writing()
+                .update(
+                        "insert into " + positions + " values (?, ?, ?, ?, ?)",
+                        agent.store(),
+                        agent.name(),
+                        position.publisher(),
+                        position.epoch(),
+                        position.place());
+    }
+
+    @Override
+    public final void removePosition(AgentId agent) {
+        writing().update("delete from " + positions + " where store = ? and agent = ?", agent.store(), agent.name());
+    }
+
+    @Override
+    public final List<Copy> copies() {
+        return !isInstalled()
+                ? List.of()
+                : reading()
+                        .list(
+                                "select body from " + copies + " order by destination",
+                                row -> Json.read(row.getString(1), Copy.class));
+    }
+
+    @Override
+    public final void put(Copy copy) {
+        remove(copy);
+        writing()
+                .update(
+                        "insert into " + copies + " values (?, ?, ?, ?, ?)",
+                        copy.agent().store(),
+                        copy.agent().name(),
+                        destination(copy),
+                        copy.isStaged() ? 1 : 0,
+                        Json.write(copy));
+    }
+
+    @Override
+    public final void remove(Copy copy) {
+        writing()
+                .update(
+                        "delete from " + copies + " where store = ? and agent = ? and destination = ? and staged = ?",
+                        copy.agent().store(),
+                        copy.agent().name(),
+                        destination(copy),
+                        copy.isStaged() ? 1 : 0);
+    }
+
+    private static String destination(Copy copy) {
+        return Sql.quote(copy.destination().schema()) + "."
+                + Sql.quote(copy.destination().name());
+    }
+
+    /** What to say when a position wasn't where its agent left it. */
+    public static String movedByAnother() {
+        return "the position at the subscriber has moved: another process applies this subscription, or the subscriber was restored";
+    }
+}

@@ -1,0 +1,161 @@
+package dev.offprint.jdbc;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.offprint.core.ReplicationException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.slf4j.LoggerFactory;
+
+/** A JDBC connection whose failures are worded for the user. For one thread at a time. */
+public final class Sql implements AutoCloseable {
+    public interface Reading<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private final Connection connection;
+    private final Function<SQLException, ReplicationException> wording;
+    private final Runnable closed;
+
+    /**
+     * @param wording tells from a driver's error whether to retry, and names the server
+     * @param closed runs after the connection is closed
+     */
+    public Sql(Connection connection, Function<SQLException, ReplicationException> wording, Runnable closed) {
+        this.connection = connection;
+        this.wording = wording;
+        this.closed = closed;
+    }
+
+    /** A name in standard SQL's double quotes. */
+    public static String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    public static String quoteAll(List<String> names) {
+        return names.stream().map(Sql::quote).collect(joining(", "));
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    public ReplicationException failure(SQLException cause) {
+        return wording.apply(cause);
+    }
+
+    /** The SQLSTATE behind a failure, or an empty string. */
+    public static String stateOf(ReplicationException failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof SQLException driver) {
+                return requireNonNullElse(driver.getSQLState(), "");
+            }
+        }
+        return "";
+    }
+
+    /** Runs a statement exactly as it is written. */
+    public void execute(String sql) {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    public int update(String sql, Object... parameters) {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            return statement.executeUpdate();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    public <T> List<T> list(String sql, Reading<T> reading, Object... parameters) {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            try (ResultSet rows = statement.executeQuery()) {
+                List<T> list = new ArrayList<>();
+                while (rows.next()) {
+                    list.add(reading.read(rows));
+                }
+                return list;
+            }
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    public <T> Optional<T> first(String sql, Reading<T> reading, Object... parameters) {
+        return list(sql, reading, parameters).stream().findFirst();
+    }
+
+    public boolean exists(String sql, Object... parameters) {
+        return first(sql, row -> true, parameters).isPresent();
+    }
+
+    public List<String> strings(String sql, Object... parameters) {
+        return list(sql, row -> row.getString(1), parameters);
+    }
+
+    /** The first value of a query that always has a row. */
+    public String string(String sql, Object... parameters) {
+        return strings(sql, parameters).get(0);
+    }
+
+    public long number(String sql, Object... parameters) {
+        return list(sql, row -> row.getLong(1), parameters).get(0);
+    }
+
+    /** From now on, statements belong to a transaction that the caller ends. */
+    public void useTransactions() {
+        try {
+            connection.setAutoCommit(false);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    public void commit() {
+        try {
+            connection.commit();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    public void rollback() {
+        try {
+            connection.rollback();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            LoggerFactory.getLogger(Sql.class).debug("a connection was already broken when it was closed", e);
+        } finally {
+            closed.run();
+        }
+    }
+
+    private static void bind(PreparedStatement statement, Object... parameters) throws SQLException {
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
+        }
+    }
+}

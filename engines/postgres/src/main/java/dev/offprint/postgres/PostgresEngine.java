@@ -1,0 +1,49 @@
+package dev.offprint.postgres;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.engine.Decoder;
+import dev.offprint.core.engine.Engine;
+import dev.offprint.core.engine.Publisher;
+import dev.offprint.core.engine.Subscriber;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Type;
+import dev.offprint.postgres.codec.Decoders;
+import dev.offprint.postgres.codec.Encodings;
+import dev.offprint.postgres.connect.PostgresUrl;
+import dev.offprint.postgres.publisher.PostgresPublisher;
+import dev.offprint.postgres.subscriber.PostgresSubscriber;
+import java.util.List;
+
+/** PostgreSQL, as publisher and subscriber. */
+public final class PostgresEngine implements Engine.Publishing, Engine.Subscribing {
+    @Override
+    public String name() {
+        return Encodings.ENGINE;
+    }
+
+    @Override
+    public List<String> urlPrefixes() {
+        return List.of("postgresql://", "postgres://", "jdbc:postgresql://");
+    }
+
+    @Override
+    public void validate(Server server) {
+        PostgresUrl.parse(server);
+    }
+
+    @Override
+    public Publisher publisher(Server server, Lifetime lifetime) {
+        return new PostgresPublisher(server, lifetime);
+    }
+
+    @Override
+    public Decoder decoder(Encoding encoding, Type type) {
+        return Decoders.of(encoding, type);
+    }
+
+    @Override
+    public Subscriber subscriber(Server server, Lifetime lifetime) {
+        return PostgresSubscriber.connect(server, lifetime);
+    }
+}

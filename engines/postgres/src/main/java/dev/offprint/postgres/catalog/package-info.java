@@ -1,0 +1,5 @@
+/** Reads PostgreSQL's system catalog into the model. */
+@NullMarked
+package dev.offprint.postgres.catalog;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,159 @@
+package dev.offprint.postgres.connect;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Server;
+import dev.offprint.jdbc.Sql;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.postgresql.Driver;
+import org.postgresql.PGConnection;
+import org.postgresql.core.BaseConnection;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens sessions whose values read and print the same, whatever the server's and the JVM's defaults are. */
+public final class Connections {
+    public static final int OLDEST_VERSION = 14;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
+    private static final AtomicLong TOKENS = new AtomicLong();
+    private static final String SETTINGS = """
+            set timezone = 'UTC'; set datestyle = 'ISO'; set intervalstyle = 'postgres'; set extra_float_digits = 3;
+            set bytea_output = 'hex'; set lc_monetary = 'C'; set xmloption = 'content'; set array_nulls = on;
+            set standard_conforming_strings = on; set quote_all_identifiers = off; set row_security = off;
+            set statement_timeout = 0; set lock_timeout = 0; set idle_in_transaction_session_timeout = 0;
+            set idle_session_timeout = 0; set default_transaction_isolation = 'read committed';
+            set client_min_messages = 'error'; set jit = off""";
+
+    /** A connection that speaks the replication protocol, and its socket. */
+    public record Replication(Sql sql, Link link) implements AutoCloseable {
+        @Override
+        public void close() {
+            sql.close();
+        }
+    }
+
+    private Connections() {}
+
+    /** A session with an empty search path, so that no user's object can stand in for the catalog's. */
+    public static Sql open(Server server, Lifetime lifetime) {
+        Sql sql = openOnOwnPath(server, lifetime);
+        return configured(sql, () -> sql.execute("set search_path = ''"));
+    }
+
+    /** A session that still has the role's own search path. */
+    public static Sql openOnOwnPath(Server server, Lifetime lifetime) {
+        Sql sql = connect(server, PostgresUrl.parse(server).options(), Link.Purpose.STATEMENTS, lifetime, link -> {});
+        return configured(sql, () -> {
+            try {
+                // So that a long statement ends, and frees its locks, when Offprint has gone.
+                sql.execute("set client_connection_check_interval = 1000");
+            } catch (ReplicationException e) {
+                LOG.debug("the server's system can't check on its clients", e);
+            }
+        });
+    }
+
+    public static Replication openReplication(Server server, Lifetime lifetime) {
+        Properties options = PostgresUrl.parse(server).options();
+        options.setProperty("replication", "database");
+        options.setProperty("preferQueryMode", "simple");
+        AtomicReference<Link> link = new AtomicReference<>();
+        Sql sql = connect(server, options, Link.Purpose.LOG, lifetime, link::set);
+        return new Replication(configured(sql, () -> sql.execute("set search_path = ''")), requireNonNull(link.get()));
+    }
+
+    private static Sql connect(
+            Server server, Properties options, Link.Purpose purpose, Lifetime parent, Consumer<Link> made) {
+        Lifetime lifetime = parent.child();
+        String token = Long.toString(TOKENS.incrementAndGet());
+        LinkFactory.CONNECTING.put(token, () -> {
+            Link link = new Link(purpose);
+            lifetime.onEnd(() -> close(link));
+            made.accept(link);
+            return link;
+        });
+        options.setProperty("socketFactory", LinkFactory.class.getName());
+        options.setProperty("socketFactoryArg", token);
+        options.setProperty("assumeMinServerVersion", "10");
+        options.setProperty("tcpKeepAlive", "true");
+        options.putIfAbsent("ApplicationName", "offprint");
+        // Only for logging in: a server that accepts and then says nothing must not hold an agent for ever.
+        options.setProperty("socketTimeout", options.getProperty("connectTimeout", "10"));
+        Sql sql;
+        try {
+            Connection connection =
+                    new Driver().connect(PostgresUrl.parse(server).jdbc(), options);
+            sql = new Sql(requireNonNull(connection), cause -> Failures.of(server, cause), lifetime::close);
+        } catch (SQLException e) {
+            lifetime.close();
+            throw Failures.connecting(server, e);
+        } finally {
+            LinkFactory.CONNECTING.remove(token);
+        }
+        return configured(sql, () -> {
+            if (version(sql) < OLDEST_VERSION) {
+                throw ReplicationException.stop("server \"%s\" is PostgreSQL %d, and Offprint needs %d or later"
+                        .formatted(server, version(sql), OLDEST_VERSION));
+            }
+            sql.execute(SETTINGS + (version(sql) >= 17 ? "; set transaction_timeout = 0" : ""));
+            limitSilence(sql, Duration.ZERO);
+        });
+    }
+
+    /** Runs a new session's set-up, and closes it if that fails. */
+    public static Sql configured(Sql sql, Runnable setUp) {
+        try {
+            setUp.run();
+            return sql;
+        } catch (RuntimeException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    /** Takes the connection for lost when an answer takes longer than this; zero is no limit. */
+    public static void limitSilence(Sql sql, Duration longest) {
+        try {
+            sql.connection().setNetworkTimeout(Runnable::run, (int) longest.toMillis());
+        } catch (SQLException e) {
+            throw sql.failure(e);
+        }
+    }
+
+    public static BaseConnection driver(Sql sql) {
+        return (BaseConnection) sql.connection();
+    }
+
+    public static int version(Sql sql) {
+        return driver(sql).getQueryExecutor().getServerVersionNum() / 10_000;
+    }
+
+    public static int backend(Sql sql) {
+        return ((PGConnection) sql.connection()).getBackendPID();
+    }
+
+    /** What tells a database from every other. A standby has its primary's, and a re-created database a new one. */
+    public static String identity(Sql sql) {
+        return sql.string("""
+                select format('database %s of system %s', oid, system_identifier)
+                from pg_catalog.pg_database, pg_catalog.pg_control_system() where datname = current_database()""");
+    }
+
+    private static void close(Link link) {
+        try {
+            link.close();
+        } catch (IOException e) {
+            LOG.debug("closing a socket", e);
+        }
+    }
+}

@@ -1,0 +1,264 @@
+package dev.offprint.postgres.publisher;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.LogSink;
+import dev.offprint.core.model.Buffer;
+import dev.offprint.core.model.Change;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Field;
+import dev.offprint.core.model.Layout;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Type;
+import dev.offprint.postgres.catalog.Relation;
+import dev.offprint.postgres.catalog.TypeCatalog;
+import dev.offprint.postgres.codec.Encodings;
+import dev.offprint.postgres.codec.Routes;
+import dev.offprint.postgres.codec.Times;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Turns the messages of {@code pgoutput}, in the protocol's first version, into changes. */
+final class PgOutput {
+    /** The log is being read in binary, and a table has a type that can't be. */
+    static final class NeedsText extends RuntimeException {}
+
+    /**
+     * Where a leaf's rows go.
+     *
+     * @param suspect what to give instead of rows that commit before {@code suspectUntil}
+     * @param retiredAt from where the table no longer has this name
+     */
+    private record Outlet(
+            SchemaWatch.Watched table, Layout layout, long suspectUntil, Change suspect, long retiredAt) {}
+
+    private static final int USUAL_ROW = 8 << 10;
+    private static final int LARGEST_KEPT = 1 << 20;
+
+    private final Encoding encoding;
+    private final SchemaWatch watch;
+    private final Control control;
+    private final LogSink sink;
+    private final Map<Integer, List<Outlet>> outlets = new HashMap<>();
+    private Buffer rows = new Buffer(USUAL_ROW);
+    private boolean inTransaction;
+    private long commitStart;
+    private long committedMicros;
+    private int transaction;
+
+    PgOutput(Encoding encoding, SchemaWatch watch, Control control, LogSink sink) {
+        this.encoding = encoding;
+        this.watch = watch;
+        this.control = control;
+        this.sink = sink;
+    }
+
+    boolean inTransaction() {
+        return inTransaction;
+    }
+
+    /** When the latest transaction committed, in the server's own count. */
+    long committedMicros() {
+        return committedMicros;
+    }
+
+    void accept(ByteBuffer in) {
+        byte tag = in.get();
+        switch (tag) {
+            case 'B' -> {
+                commitStart = in.getLong();
+                committedMicros = in.getLong();
+                transaction = in.getInt();
+                inTransaction = true;
+            }
+            case 'C' -> {
+                in.get();
+                in.getLong();
+                inTransaction = false;
+                sink.commit(in.getLong(), committedMicros + Times.EPOCH_MICROS);
+            }
+            case 'I', 'U', 'D' -> row(tag, in);
+            case 'R' -> relation(in);
+            case 'T' -> truncate(in);
+            case 'M' -> message(in);
+            case 'Y', 'O' -> {}
+            default ->
+                throw ReplicationException.stop(
+                        "the publisher's log holds a message of the unknown kind '" + (char) tag + "'");
+        }
+    }
+
+    private void row(byte tag, ByteBuffer in) {
+        List<Outlet> targets = outlets(in.getInt());
+        if (rows.array().length > LARGEST_KEPT) {
+            rows = new Buffer(USUAL_ROW);
+        }
+        rows.truncate(0);
+        boolean hasOld = in.get() != 'N';
+        Row first = tuple(in);
+        Row second = null;
+        if (tag == 'U' && hasOld) {
+            in.get();
+            // An old row holds the large values that the new one leaves out.
+            second = tuple(in).over(first);
+        }
+        for (Outlet outlet : targets) {
+            Layout layout = outlet.layout();
+            give(
+                    outlet,
+                    switch (tag) {
+                        case 'I' -> new Change.Insert(layout, first);
+                        case 'D' -> new Change.Delete(layout, first);
+                        default ->
+                            second == null
+                                    ? new Change.Update(layout, null, first)
+                                    : new Change.Update(layout, first, second);
+                    });
+        }
+    }
+
+    private void give(Outlet outlet, Change change) {
+        if (commitStart < outlet.retiredAt()) {
+            sink.change(commitStart < outlet.suspectUntil() ? outlet.suspect() : change);
+        }
+    }
+
+    private Row tuple(ByteBuffer in) {
+        int start = rows.size();
+        int count = in.getShort();
+        rows.putShort(count);
+        for (int i = 0; i < count; i++) {
+            byte form = in.get();
+            if (form == 'n' || form == 'u') {
+                rows.putInt(form == 'n' ? Row.NULL : Row.UNCHANGED);
+            } else {
+                int at = in.position();
+                int size = 4 + in.getInt();
+                rows.put(in.array(), at, size);
+                in.position(at + size);
+            }
+        }
+        return new Row(rows.array(), start, rows.size() - start);
+    }
+
+    private List<Outlet> outlets(int leaf) {
+        return requireNonNull(outlets.get(leaf), "the log describes a table before its rows");
+    }
+
+    private void relation(ByteBuffer in) {
+        int leaf = in.getInt();
+        text(in);
+        text(in);
+        in.get();
+        List<SchemaWatch.Watched> tables = watch.tablesOf(Integer.toUnsignedLong(leaf), commitStart);
+        Map<List<Long>, Type> known = new HashMap<>();
+        tables.forEach(table -> table.relation()
+                .attributes()
+                .forEach(each -> known.put(List.of(each.typeOid(), (long) each.modifier()), each.type())));
+        List<Field> fields = new ArrayList<>();
+        List<String> identity = new ArrayList<>();
+        for (int left = in.getShort(); left > 0; left--) {
+            boolean identifies = in.get() != 0;
+            String name = text(in);
+            long oid = Integer.toUnsignedLong(in.getInt());
+            int modifier = in.getInt();
+            fields.add(new Field(
+                    name,
+                    known.computeIfAbsent(
+                            List.of(oid, (long) modifier),
+                            unknown -> control.get(sql -> new TypeCatalog(sql).type(oid, modifier)))));
+            if (identifies) {
+                identity.add(name);
+            }
+        }
+        if (encoding.equals(Encodings.BINARY)
+                && !Encodings.of(fields.stream().map(Field::type)).equals(encoding)) {
+            throw new NeedsText();
+        }
+        outlets.put(
+                leaf,
+                tables.stream()
+                        .map(table -> outlet(table, new Layout(table.relation().name(), encoding, fields, identity)))
+                        .toList());
+    }
+
+    private static Outlet outlet(SchemaWatch.Watched table, Layout layout) {
+        Comparator<SchemaWatch.Alteration> byPlace = Comparator.comparingLong(SchemaWatch.Alteration::place);
+        Optional<SchemaWatch.Alteration> hidden = table.alterations().stream()
+                .filter(SchemaWatch.Alteration::hidden)
+                .max(byPlace);
+        return new Outlet(
+                table,
+                layout,
+                hidden.map(SchemaWatch.Alteration::place).orElse(0L),
+                new Change.Altered(
+                        layout.table(), hidden.map(SchemaWatch.Alteration::how).orElse("")),
+                table.retired() ? Collections.max(table.alterations(), byPlace).place() : Long.MAX_VALUE);
+    }
+
+    private void truncate(ByteBuffer in) {
+        int count = in.getInt();
+        in.get();
+        Set<Long> leaves = new HashSet<>();
+        Map<Name, Outlet> tables = new LinkedHashMap<>();
+        for (int i = 0; i < count; i++) {
+            int leaf = in.getInt();
+            leaves.add(Integer.toUnsignedLong(leaf));
+            outlets(leaf).forEach(outlet -> tables.put(outlet.layout().table(), outlet));
+        }
+        tables.forEach((name, outlet) -> {
+            // Partitions may have come since the leaf was described, so the table is looked up again.
+            long any =
+                    outlet.table().leaves().filter(leaves::contains).findFirst().orElseThrow();
+            boolean whole = watch.tablesOf(any, commitStart).stream()
+                    .filter(table -> table.key().equals(outlet.table().key()))
+                    .flatMap(table -> table.relation().leaves().stream())
+                    .allMatch(leaf -> leaves.contains(leaf.oid()) || cameLater(leaf));
+            give(
+                    outlet,
+                    whole
+                            ? new Change.Truncate(name)
+                            : new Change.Altered(name, "some of its partitions were truncated"));
+        });
+    }
+
+    /** Whether a partition was made after the transaction under way. Transaction numbers wrap around. */
+    private boolean cameLater(Relation.Leaf leaf) {
+        return (int) leaf.attachedBy() - transaction > 0
+                && !outlets.containsKey((int) leaf.oid())
+                && leaf.bornAsPartition();
+    }
+
+    private void message(ByteBuffer in) {
+        boolean transactional = in.get() != 0;
+        in.getLong();
+        String prefix = text(in);
+        int size = in.getInt();
+        if (transactional && size > 0 && prefix.equals(SchemaWatch.MARKER_PREFIX)) {
+            watch.marked(new String(in.array(), in.position(), size, UTF_8)).ifPresent(sink::change);
+        } else if (transactional && prefix.equals(Routes.PREFIX)) {
+            sink.route(Routes.parse(new String(in.array(), in.position(), size, UTF_8)));
+        }
+    }
+
+    private static String text(ByteBuffer in) {
+        int start = in.position();
+        int size = 0;
+        while (in.get() != 0) {
+            size++;
+        }
+        return new String(in.array(), start, size, UTF_8);
+    }
+}

@@ -1,0 +1,232 @@
+package dev.offprint.postgres.publisher;
+
+import dev.offprint.core.Ids;
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.engine.Capture;
+import dev.offprint.core.engine.Finding;
+import dev.offprint.core.engine.LogSink;
+import dev.offprint.core.engine.Snapshot;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.store.Catalog;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.catalog.Relation;
+import dev.offprint.postgres.catalog.Relations;
+import dev.offprint.postgres.codec.Encodings;
+import dev.offprint.postgres.connect.Connections;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A publication and a replication slot of one name, which is unique to a store and a database. */
+final class PostgresCapture implements Capture {
+    private static final Logger LOG = LoggerFactory.getLogger(PostgresCapture.class);
+
+    private final Server server;
+    private final Control control;
+    private final String storeId;
+    private final SchemaWatch watch;
+    private final ReentrantLock temporarySlot = new ReentrantLock();
+
+    /** Set once the log held a type that can't travel in binary, though no captured table has it any more. */
+    private volatile boolean needsText;
+
+    PostgresCapture(Server server, Control control, String storeId, Catalog notes) {
+        this.server = server;
+        this.control = control;
+        this.storeId = storeId;
+        this.watch = new SchemaWatch(control, this::name, notes);
+    }
+
+    private String name(Sql sql) {
+        return prefix(storeId)
+                + Ids.of(server.name(), sql.string("select oid from pg_database where datname = current_database()"));
+    }
+
+    private static String prefix(String storeId) {
+        return "offprint_" + storeId + "_";
+    }
+
+    @Override
+    public List<Finding> check(Collection<Name> tables) {
+        return control.get(sql -> {
+            String name = name(sql);
+            List<Relation> relations = Relations.named(sql, tables, name);
+            List<Step> steps = SetUp.plan(sql, name, relations, SetUp.Runner.OFFPRINT);
+            List<Finding> findings = Prerequisites.forCapturing(server, sql, name, relations, steps);
+            steps.forEach(step -> findings.add(Finding.change(step.purpose())));
+            if (!Slots.exists(sql, name)) {
+                findings.add(Finding.change("create the replication slot " + name));
+            }
+            return findings;
+        });
+    }
+
+    @Override
+    public List<String> script(Collection<Name> tables) {
+        return control.get(sql -> {
+            String name = name(sql);
+            List<Relation> relations = Relations.named(sql, tables, name);
+            List<String> script = new ArrayList<>(List.of("SET lock_timeout = '1s';"));
+            Prerequisites.forCapturing(server, sql, name, relations, List.of()).stream()
+                    .filter(finding -> finding.severity() == Finding.Severity.PROBLEM)
+                    .flatMap(finding -> Stream.ofNullable(finding.remedy()))
+                    .filter(remedy -> remedy.startsWith("ALTER ") || remedy.startsWith("GRANT "))
+                    .map(remedy -> remedy.replace("; then restart", "; -- then restart"))
+                    .distinct()
+                    .forEach(script::add);
+            SetUp.plan(sql, name, relations, SetUp.Runner.DBA).forEach(step -> script.add(step.script()));
+            return script;
+        });
+    }
+
+    @Override
+    public void widen(Collection<Name> tables) {
+        setUp(tables);
+        watch.add(tables);
+    }
+
+    /** Returns whether there was anything to do. Each step lets go of the connection, which the log reader shares. */
+    private boolean setUp(Collection<Name> tables) {
+        List<Step> steps = control.get(
+                sql -> SetUp.plan(sql, name(sql), Relations.named(sql, tables, name(sql)), SetUp.Runner.OFFPRINT));
+        steps.forEach(step -> control.run(step::run));
+        return !steps.isEmpty();
+    }
+
+    @Override
+    public void narrow(Collection<Name> kept) {
+        watch.keepOnly(kept);
+        control.run(sql -> new TearDown(sql, server).narrow(name(sql), Relations.named(sql, kept, name(sql))));
+    }
+
+    @Override
+    public long start(Lifetime lifetime) {
+        String name = control.get(this::name);
+        control.run(sql -> Slots.drop(sql, name));
+        try (Lifetime link = new Lifetime();
+                Connections.Replication replication = Connections.openReplication(server, link)) {
+            return Slots.create(server, replication.sql(), name + " LOGICAL pgoutput NOEXPORT_SNAPSHOT", lifetime)
+                    .place();
+        }
+    }
+
+    @Override
+    public Bounds bounds() {
+        return control.get(sql -> {
+            String name = name(sql);
+            Bounds bounds = Slots.bounds(server, sql, name);
+            if (!SetUp.isIntact(sql, name)) {
+                throw ReplicationException.logLost(
+                        "publication %s on publisher \"%s\" was dropped or altered, so the log has left out changes"
+                                .formatted(name, server));
+            }
+            return bounds;
+        });
+    }
+
+    @Override
+    public void watch() {
+        List<Name> unfit = watch.lookAtAll();
+        try {
+            if (!unfit.isEmpty() && setUp(unfit)) {
+                watch.lookAtAll();
+            }
+        } catch (ReplicationException e) {
+            LOG.warn("publisher {}: {}; `offprint check` has the remedy", server, e.message());
+        }
+    }
+
+    @Override
+    public long mark() {
+        return control.get(sql -> SchemaWatch.emit(sql, ""));
+    }
+
+    @Override
+    public boolean hasUnreadChanges() {
+        return control.get(sql -> sql.exists("""
+                select from pg_logical_slot_peek_binary_changes(?, null, null, 'proto_version', '1', 'publication_names', ?)
+                where chr(get_byte(data, 0)) in ('I', 'U', 'D', 'T') limit 1""", name(sql), name(sql)));
+    }
+
+    @Override
+    public Snapshot snapshot(Collection<Name> tables, Lifetime lifetime) {
+        Snapshot snapshot = export(tables, lifetime);
+        try {
+            // A change from before the snapshot whose marker comes after it would stop the new copy for nothing.
+            watch.lookAtAll();
+            if (watch.hasAlterationAfter(snapshot.place(), tables)) {
+                throw ReplicationException.busy("a table was altered as its snapshot began");
+            }
+            mark();
+            return snapshot;
+        } catch (RuntimeException e) {
+            snapshot.close();
+            throw e;
+        }
+    }
+
+    /** Only a new slot gives a snapshot with its exact place in the log. It goes again as soon as that is taken over. */
+    private Snapshot export(Collection<Name> tables, Lifetime lifetime) {
+        String slot = "offprint_snapshot_" + Ids.random();
+        temporarySlot.lock();
+        try (Lifetime link = new Lifetime();
+                Connections.Replication replication = Connections.openReplication(server, link)) {
+            Slots.Start start = Slots.create(
+                    server, replication.sql(), slot + " TEMPORARY LOGICAL pgoutput EXPORT_SNAPSHOT", lifetime);
+            Snapshot snapshot = new PostgresSnapshot(server, control, tables, start, lifetime);
+            replication.sql().execute("DROP_REPLICATION_SLOT " + slot);
+            return snapshot;
+        } finally {
+            temporarySlot.unlock();
+        }
+    }
+
+    @Override
+    public void read(LogSink sink, Lifetime lifetime) {
+        String name = control.get(this::name);
+        watch.lookAtAll();
+        Encoding encoding = needsText ? Encodings.TEXT : Encodings.of(watch.types());
+        try (LogStream stream = new LogStream(server, name, encoding, lifetime)) {
+            Bounds bounds = bounds();
+            watch.forgetBefore(bounds.released());
+            sink.start(bounds);
+            stream.read(new PgOutput(encoding, watch, control, sink), sink);
+        } catch (PgOutput.NeedsText e) {
+            needsText = true;
+            LOG.debug("publisher {}: reading the log as text from now on", server);
+            throw ReplicationException.busy("a new table or column has a type that needs the log as text");
+        }
+    }
+
+    @Override
+    public void stop() {
+        control.run(sql -> Slots.drop(sql, name(sql)));
+        watch.keepOnly(List.of());
+    }
+
+    @Override
+    public void remove(String store) {
+        if (store.equals(storeId)) {
+            stop();
+            control.run(sql -> new TearDown(sql, server).remove(List.of(name(sql))));
+            return;
+        }
+        control.run(sql -> {
+            // A slot that is being read belongs to a distributor that is alive, and refuses to be dropped.
+            sql.strings(
+                            "select slot_name from pg_replication_slots where starts_with(slot_name, ?) and database = current_database()",
+                            prefix(store))
+                    .forEach(slot -> Slots.dropIfIdle(sql, slot));
+            new TearDown(sql, server)
+                    .remove(sql.strings(
+                            "select pubname from pg_publication where starts_with(pubname, ?)", prefix(store)));
+        });
+    }
+}

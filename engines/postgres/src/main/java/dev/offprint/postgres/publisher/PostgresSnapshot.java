@@ -1,0 +1,219 @@
+package dev.offprint.postgres.publisher;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.Threads;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.engine.Snapshot;
+import dev.offprint.core.model.Buffer;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Field;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.catalog.Descriptions;
+import dev.offprint.postgres.catalog.Relation;
+import dev.offprint.postgres.catalog.Relations;
+import dev.offprint.postgres.codec.Encodings;
+import dev.offprint.postgres.connect.Connections;
+import dev.offprint.postgres.connect.Quoting;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyOut;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One session holds the snapshot, and each table is read by another that takes it over.
+ *
+ * <p>A table is locked only while it is read. A TRUNCATE or a rewrite between the snapshot and the lock would make it
+ * look empty, so it is compared with the catalog once locked. A user's statement that comes to wait for the reading
+ * ends it: the publisher comes first, and the table is copied again later.
+ */
+final class PostgresSnapshot implements Snapshot {
+    private static final Logger LOG = LoggerFactory.getLogger(PostgresSnapshot.class);
+    private static final Duration YIELD_WITHIN = Duration.ofMillis(100);
+    private static final String BEGIN = "set lock_timeout = '1s'; begin isolation level repeatable read read only";
+
+    /** The signature, flags and extension length that the first row of a binary COPY comes behind. */
+    private static final int COPY_HEADER = 19;
+
+    private static final String BLOCKERS = """
+            select distinct blocker from pg_locks, unnest(pg_blocking_pids(pid)) blocker
+            where not granted and pid not in (
+              select pid from pg_stat_activity where application_name = current_setting('application_name'))""";
+
+    private final Server server;
+    private final Control control;
+    private final long place;
+    private final Lifetime lifetime;
+    private final Sql holder;
+    private final String exported;
+    private final Map<Name, Relation> relations;
+    private final List<Table> tables;
+    private final Map<Long, Long> estimates;
+    private final Map<Integer, Runnable> yielders = new ConcurrentHashMap<>();
+    private volatile boolean yielded;
+
+    /** With no slot's start to take over, the snapshot is of now, and at no place. */
+    PostgresSnapshot(
+            Server server, Control control, Collection<Name> names, Slots.@Nullable Start start, Lifetime parent) {
+        this.server = server;
+        this.control = control;
+        place = start == null ? 0 : start.place();
+        lifetime = parent.child();
+        try {
+            holder = Connections.open(server, lifetime);
+            holder.execute(start == null ? BEGIN : takingOver(start.snapshot()));
+            exported = holder.string("select pg_export_snapshot()");
+            List<Relation> found = Relations.named(holder, names, "");
+            relations = found.stream().collect(toMap(Relation::name, relation -> relation));
+            tables = Descriptions.of(holder, found);
+            estimates = estimates(found);
+        } catch (RuntimeException e) {
+            lifetime.close();
+            throw e;
+        }
+        yielders.put(Connections.backend(holder), () -> {
+            yielded = true;
+            lifetime.close();
+        });
+        var unused = Threads.start("yield on " + server, this::yieldToUsers);
+    }
+
+    private static String takingOver(String snapshot) {
+        return BEGIN + "; set transaction snapshot " + Quoting.literal(snapshot);
+    }
+
+    private Map<Long, Long> estimates(List<Relation> found) {
+        // A table that was never analyzed is guessed from its size.
+        return holder
+                .list(
+                        "select oid, case when reltuples > 0 then reltuples::int8 else pg_relation_size(oid) / 100 end from pg_class where oid = any(?::int8[]::oid[])",
+                        row -> Map.entry(row.getLong(1), row.getLong(2)),
+                        Relations.array(found.stream()
+                                .flatMap(relation -> relation.leaves().stream())
+                                .map(Relation.Leaf::oid)))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    private void yieldToUsers() {
+        while (lifetime.sleep(YIELD_WITHIN)) {
+            try {
+                control.get(sql -> sql.list(BLOCKERS, row -> row.getInt(1)))
+                        .forEach(backend ->
+                                yielders.getOrDefault(backend, () -> {}).run());
+            } catch (ReplicationException e) {
+                LOG.debug("can't see who waits for the snapshot", e);
+            }
+        }
+    }
+
+    @Override
+    public long place() {
+        return place;
+    }
+
+    @Override
+    public List<Table> tables() {
+        return tables;
+    }
+
+    @Override
+    public long estimatedRows(Table table) {
+        return relation(table).leaves().stream()
+                .mapToLong(leaf -> estimates.getOrDefault(leaf.oid(), 0L))
+                .sum();
+    }
+
+    @Override
+    public Encoding encoding(Table table) {
+        return Encodings.of(table.fields().stream().map(Field::type));
+    }
+
+    private Relation relation(Table table) {
+        return requireNonNull(relations.get(table.name()));
+    }
+
+    @Override
+    public void read(Table table, Consumer<Row> rows, Lifetime caller) {
+        AtomicBoolean gaveWay = new AtomicBoolean();
+        int backend = 0;
+        try (Lifetime reading = caller.child();
+                Lifetime.Registration ignored = lifetime.onEnd(reading::close);
+                Sql sql = Connections.open(server, reading)) {
+            backend = Connections.backend(sql);
+            yielders.put(backend, () -> {
+                gaveWay.set(true);
+                reading.close();
+            });
+            sql.execute(takingOver(exported));
+            lock(sql, relation(table));
+            copy(sql, table, rows);
+        } catch (ReplicationException e) {
+            throw yielded || gaveWay.get()
+                    ? ReplicationException.busy("the snapshot gave way to a statement on publisher \"" + server + "\"")
+                    : e;
+        } finally {
+            yielders.remove(backend);
+        }
+    }
+
+    private void lock(Sql sql, Relation relation) {
+        ReplicationException altered =
+                ReplicationException.busy("it was altered or truncated after the snapshot began");
+        try {
+            sql.execute("lock table " + relation.only() + " in access share mode");
+        } catch (ReplicationException e) {
+            throw Set.of("42P01", "3F000").contains(Sql.stateOf(e)) ? altered : e;
+        }
+        if (control.get(now -> Relations.read(now, List.of(relation.oid()), "")).stream()
+                .noneMatch(relation::holdsRowsLike)) {
+            throw altered;
+        }
+    }
+
+    private void copy(Sql sql, Table table, Consumer<Row> rows) {
+        // format() prints as the log does, where a cast to text would drop padding or spell out a boolean.
+        String value = encoding(table).equals(Encodings.BINARY)
+                ? "%s"
+                : "case when num_nulls(%1$s) = 0 then format('%%s', %1$s) end";
+        String columns = table.fields().stream()
+                .map(field -> value.formatted(Sql.quote(field.name())))
+                .collect(joining(", "));
+        try {
+            CopyOut out = Connections.driver(sql)
+                    .getCopyAPI()
+                    .copyOut("copy (select " + columns + " from "
+                            + relation(table).only() + ") to stdout (format binary)");
+            int skipped = COPY_HEADER;
+            for (byte[] message = out.readFromCopy(); message != null; message = out.readFromCopy(), skipped = 0) {
+                if (Buffer.shortAt(message, skipped) >= 0) {
+                    rows.accept(new Row(message, skipped, message.length - skipped));
+                }
+            }
+        } catch (SQLException e) {
+            throw sql.failure(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        holder.close();
+        lifetime.close();
+    }
+}

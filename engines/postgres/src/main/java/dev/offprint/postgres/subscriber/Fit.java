@@ -1,0 +1,98 @@
+package dev.offprint.postgres.subscriber;
+
+import dev.offprint.core.model.Type;
+import dev.offprint.core.model.Value;
+import java.math.BigDecimal;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** How the values of a publisher's type get into a column of the subscriber's. */
+enum Fit {
+    /** The column holds every value, in the same binary form. */
+    SAME,
+    /** Each value is checked, and sent as text. */
+    CONVERTED,
+    /** The server could change a value without saying so. */
+    NONE;
+
+    private static final Set<Type.Kind> NUMBERS = EnumSet.of(Type.Kind.INTEGER, Type.Kind.DECIMAL, Type.Kind.FLOAT);
+
+    static Fit of(Type source, Type column) {
+        Type from = source.base();
+        Type to = column.base();
+        if (isSame(from, to)) {
+            return SAME;
+        }
+        if (from instanceof Type.Array one && to instanceof Type.Array other) {
+            // Nothing checks the elements, so they must be such that the server refuses what doesn't fit.
+            Type element = other.element().base();
+            boolean integers = one.element().kind() == Type.Kind.INTEGER && element.kind() == Type.Kind.INTEGER;
+            return integers
+                            || (one.element().kind() == Type.Kind.TEXT
+                                    && element.kind() == Type.Kind.TEXT
+                                    && size(element) == Type.UNBOUNDED)
+                    ? CONVERTED
+                    : NONE;
+        }
+        boolean converts = to.kind() == Type.Kind.TEXT
+                || (NUMBERS.contains(from.kind()) && NUMBERS.contains(to.kind()))
+                || (from.kind() == Type.Kind.DATE && to.kind() == Type.Kind.TIMESTAMP)
+                || (from.kind() == to.kind()
+                        && from.kind() != Type.Kind.OTHER
+                        && !to.name().name().equals("jsonb"));
+        return converts ? CONVERTED : NONE;
+    }
+
+    private static boolean isSame(Type source, Type column) {
+        Type from = source.base();
+        Type to = column.base();
+        if (from instanceof Type.Scalar one && to instanceof Type.Scalar other) {
+            boolean wider = other.size() == Type.UNBOUNDED
+                    || (one.scale() == other.scale()
+                            && (one.kind() == Type.Kind.OTHER
+                                    ? one.size() == other.size()
+                                    : one.size() <= other.size()));
+            boolean padded =
+                    one.name().name().equals("bpchar") && other.size() != Type.UNBOUNDED && one.size() != other.size();
+            return one.name().name().equals(other.name().name()) && wider && !padded;
+        }
+        return from.getClass() == to.getClass()
+                && from.parts().size() == to.parts().size()
+                && IntStream.range(0, from.parts().size())
+                        .allMatch(i -> isSame(from.parts().get(i), to.parts().get(i)));
+    }
+
+    private static int size(Type type) {
+        return type instanceof Type.Scalar scalar ? scalar.size() : Type.UNBOUNDED;
+    }
+
+    /** False where the server would round or cut the value instead of refusing it. */
+    static boolean keeps(Type column, Value value) {
+        if (!(column.base() instanceof Type.Scalar to)) {
+            return true;
+        }
+        if (to.kind() == Type.Kind.TEXT) {
+            return to.size() == Type.UNBOUNDED || value.text().codePoints().count() <= to.size();
+        }
+        if (value instanceof Value.Time || value instanceof Value.Timestamp) {
+            Value.Time time = value instanceof Value.Timestamp stamp ? stamp.time() : (Value.Time) value;
+            return BigDecimal.valueOf(time.micros(), 6).stripTrailingZeros().scale() <= to.size();
+        }
+        boolean finite = value instanceof Value.Int
+                || value instanceof Value.Decimal
+                || (value instanceof Value.Real real && Double.isFinite(real.value()));
+        if (!finite) {
+            return true;
+        }
+        BigDecimal exact = new BigDecimal(value.text());
+        if (to.kind() == Type.Kind.FLOAT) {
+            double held =
+                    to.size() == 32 ? Double.parseDouble(Float.toString(exact.floatValue())) : exact.doubleValue();
+            return Double.isFinite(held) && BigDecimal.valueOf(held).compareTo(exact) == 0;
+        }
+        return to.kind() != Type.Kind.DECIMAL
+                || exact.signum() == 0
+                || exact.stripTrailingZeros().scale() <= to.scale();
+    }
+}

@@ -1,0 +1,237 @@
+package dev.offprint.postgres.subscriber;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Destinations;
+import dev.offprint.core.engine.Finding;
+import dev.offprint.core.model.Column;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Field;
+import dev.offprint.core.model.Index;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.connect.Quoting;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Creates and fills tables at a PostgreSQL subscriber. A staged table waits in the schema {@code offprint}. */
+final class PostgresDestinations implements Destinations {
+    private static final int MOST_SESSIONS = 4;
+
+    private final Site site;
+    private final Sql sql;
+    private final Pipeline pipeline;
+    private final TableBuilder builder;
+
+    PostgresDestinations(Site site, Pipeline pipeline) {
+        this.site = site;
+        this.sql = site.sql();
+        this.pipeline = pipeline;
+        this.builder = new TableBuilder(site);
+    }
+
+    @Override
+    public Name nameFor(Name table) {
+        return new Name(site.schema(table), table.name());
+    }
+
+    @Override
+    public Name normalize(Name destination) {
+        return destination;
+    }
+
+    @Override
+    public State state(Name destination) {
+        pipeline.flush();
+        Optional<String> readable = site.relation(destination)
+                .map(oid -> sql.string(
+                        "select case when relkind not in ('r', 'p') or not has_table_privilege(oid, 'select') then '' when relkind = 'r' then 'from only' else 'from' end from pg_class where oid = ?::int8::oid",
+                        oid));
+        if (readable.isEmpty()) {
+            return State.ABSENT;
+        }
+        // What can't be read is refused for that by the check that follows.
+        return !readable.get().isEmpty()
+                        && sql.exists("select " + readable.get() + " " + site.qualified(destination) + " limit 1")
+                ? State.HOLDS_ROWS
+                : State.EMPTY;
+    }
+
+    @Override
+    public List<Finding> check(Copy copy) {
+        List<Finding> findings = new ArrayList<>();
+        Table article = copy.table();
+        Destination existing = Destination.read(site, copy.destination()).orElse(null);
+        if (existing != null && !existing.isTable()) {
+            findings.add(Finding.problem(
+                    "%s on server \"%s\" isn't a table".formatted(copy.destination(), site.server()),
+                    "drop or rename it"));
+        } else if (existing != null && !copy.placement().followsArticle()) {
+            findings.addAll(existing.check(site, article));
+        }
+        needsCreateIn(Quoting.OWN_SCHEMA, findings);
+        if (copy.placement().followsArticle()) {
+            needsCreateIn(copy.destination().schema(), findings);
+            TypeBuilder types = new TypeBuilder(site);
+            article.columns().stream().map(Column::type).distinct().forEach(type -> findings.addAll(types.check(type)));
+            for (Column column : article.columns()) {
+                Name collation = column.collation();
+                if (collation != null && !builder.hasCollation(collation)) {
+                    findings.add(Finding.warning(
+                            "column %s of table %s gets the default collation, since server \"%s\" lacks %s"
+                                    .formatted(column.name(), article.name(), site.server(), collation),
+                            "create that collation there first"));
+                }
+            }
+        }
+        return findings;
+    }
+
+    private void needsCreateIn(String schema, List<Finding> findings) {
+        boolean exists = site.hasSchema(schema);
+        boolean allowed = exists
+                ? sql.exists(
+                        "select where has_schema_privilege(?::text, 'create') and has_schema_privilege(?::text, 'usage')",
+                        schema,
+                        schema)
+                : sql.exists("select where has_database_privilege(current_database(), 'create')");
+        if (!allowed) {
+            String role = site.role();
+            findings.add(Finding.problem(
+                    "role %s may not create tables in schema %s on server \"%s\""
+                            .formatted(role, schema, site.server()),
+                    exists
+                            ? "GRANT USAGE, CREATE ON SCHEMA " + Sql.quote(schema) + " TO " + role + ";"
+                            : "CREATE SCHEMA " + Sql.quote(schema) + " AUTHORIZATION " + role + ";"));
+        }
+    }
+
+    @Override
+    public int parallelism() {
+        return MOST_SESSIONS;
+    }
+
+    @Override
+    public void prepare(List<Copy> copies) {
+        Site.lockDefinitions(sql);
+        TypeBuilder types = new TypeBuilder(site);
+        for (Copy copy : copies) {
+            if (copy.placement().followsArticle()) {
+                site.createSchema(copy.destination().schema());
+                copy.table().columns().forEach(column -> types.create(column.type()));
+            }
+        }
+        pipeline.commit();
+        // Now rather than with each index, where two sessions could race to create one.
+        for (Name extension : copies.stream()
+                .filter(copy -> copy.placement().followsArticle())
+                .flatMap(copy -> copy.table().indexes().stream())
+                .flatMap(index -> index.extensions().stream())
+                .distinct()
+                .toList()) {
+            try {
+                Site.lockDefinitions(sql);
+                types.install(extension);
+                pipeline.commit();
+            } catch (ReplicationException e) {
+                // The index that needs it reports the same failure, by name.
+                pipeline.rollback();
+            }
+        }
+    }
+
+    @Override
+    public void stage(Copy copy, Encoding encoding, Iterator<Row> rows) {
+        Table article = copy.table();
+        String staging = site.current(copy);
+        if (copy.placement().followsArticle()) {
+            // Born in its own schema, it gets the privileges that tables there get by default.
+            String born = site.qualified(new Name(copy.destination().schema(), copy.stagingName()));
+            builder.create(born, article);
+            sql.execute("alter table " + born + " set schema offprint");
+        } else {
+            sql.execute("create table " + staging + " as select " + columns(article) + " from "
+                    + site.qualified(copy.destination()) + " with no data");
+        }
+        pipeline.copy(staging, Wire.all(site, article, site.describe(copy), encoding), rows, ", freeze");
+        if (copy.placement().createsTable()) {
+            for (int i = 0; i < article.indexes().size(); i++) {
+                builder.index(staging, article, article.indexes().get(i), indexName(copy, i));
+            }
+            sql.execute("analyze " + staging);
+        } else if (!article.key().isEmpty()) {
+            sql.execute("create index on " + staging + " (" + Sql.quoteAll(article.key()) + ")");
+        }
+    }
+
+    private static String indexName(Copy copy, int number) {
+        return copy.stagingName() + "_" + number;
+    }
+
+    private static String columns(Table article) {
+        return Sql.quoteAll(article.fields().stream().map(Field::name).toList());
+    }
+
+    @Override
+    public void reveal(Copy copy, @Nullable Table previous) {
+        pipeline.flush();
+        if (copy.placement().createsTable()) {
+            rename(copy);
+            return;
+        }
+        Destination destination = site.describe(copy.in(Copy.State.LIVE));
+        if (copy.placement() != Copy.Placement.ADD) {
+            sql.execute("delete from " + destination.only());
+        }
+        if (copy.placement() == Copy.Placement.RESHAPE) {
+            builder.reshape(copy.destination(), requireNonNull(previous), copy.table());
+        }
+        String columns = columns(copy.table());
+        long staged = sql.number("select count(*) from " + site.current(copy));
+        long taken = sql.number(
+                "with taken as (insert into %1$s (%2$s) overriding system value select %2$s from %3$s returning 1) select count(*) from taken"
+                        .formatted(destination.name(), columns, site.current(copy)));
+        if (taken != staged) {
+            throw ReplicationException.stop(
+                    "it took " + taken + " of " + staged + " rows: a trigger at the subscriber left the others out");
+        }
+        discard(copy);
+        sql.execute("analyze " + destination.name());
+    }
+
+    private void rename(Copy copy) {
+        String schema = copy.destination().schema();
+        sql.execute("alter table " + site.current(copy) + " set schema " + Sql.quote(schema));
+        sql.execute("alter table " + site.qualified(new Name(schema, copy.stagingName())) + " rename to "
+                + Sql.quote(copy.destination().name()));
+        List<Index> indexes = copy.table().indexes();
+        for (int i = 0; i < indexes.size(); i++) {
+            if (site.relation(new Name(schema, indexes.get(i).name())).isEmpty()) {
+                sql.execute("alter index if exists " + site.qualified(new Name(schema, indexName(copy, i)))
+                        + " rename to " + Sql.quote(indexes.get(i).name()));
+            }
+        }
+    }
+
+    @Override
+    public void drop(List<Name> destinations) {
+        if (!destinations.isEmpty()) {
+            pipeline.flush();
+            sql.execute("drop table if exists "
+                    + destinations.stream().map(site::qualified).collect(joining(", ")));
+        }
+    }
+
+    @Override
+    public void discard(Copy copy) {
+        sql.execute("drop table if exists " + site.current(copy));
+    }
+}

@@ -1,0 +1,62 @@
+package dev.offprint.postgres.subscriber;
+
+import dev.offprint.jdbc.JdbcLedger;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.connect.Quoting;
+
+/** The ledger in the schema {@code offprint}. */
+final class PostgresLedger extends JdbcLedger {
+    /** Lets a statement check its own row count, so that a commit can follow it in the same round trip. */
+    private static final String FAIL = """
+            create or replace function offprint.fail(code text, words text) returns void language plpgsql
+            as $$ begin raise exception using errcode = code, message = words; end $$""";
+
+    private final Sql sql;
+    private final Pipeline pipeline;
+
+    PostgresLedger(Sql sql, Pipeline pipeline) {
+        super("offprint.position", "offprint.copy");
+        this.sql = sql;
+        this.pipeline = pipeline;
+    }
+
+    @Override
+    protected boolean isInstalled() {
+        return sql.exists(
+                "select from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = 'offprint' and relname = 'copy'");
+    }
+
+    @Override
+    protected Sql reading() {
+        return sql;
+    }
+
+    @Override
+    protected Sql writing() {
+        pipeline.flush();
+        return sql;
+    }
+
+    @Override
+    public void install() {
+        Site.lockDefinitions(sql);
+        if (!isInstalled()) {
+            if (!sql.exists("select from pg_namespace where nspname = 'offprint'")) {
+                sql.execute("create schema offprint");
+            }
+            createTables();
+            sql.execute(FAIL);
+        }
+        pipeline.commit();
+    }
+
+    @Override
+    public void uninstallIfUnused() {
+        Site.lockDefinitions(sql);
+        if (isInstalled() && dropTablesIfUnused()) {
+            sql.execute("drop function offprint.fail");
+            sql.execute(Quoting.DROP_OWN_SCHEMA);
+        }
+        pipeline.commit();
+    }
+}

@@ -1,0 +1,164 @@
+package dev.offprint.postgres.subscriber;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.engine.AgentId;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Destinations;
+import dev.offprint.core.engine.Finding;
+import dev.offprint.core.engine.Ledger;
+import dev.offprint.core.engine.Subscriber;
+import dev.offprint.core.engine.TableWriter;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.jdbc.JdbcLedger;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.codec.Routes;
+import dev.offprint.postgres.connect.Connections;
+import dev.offprint.postgres.connect.Quoting;
+import java.util.List;
+
+/** One session at a PostgreSQL subscriber. */
+public final class PostgresSubscriber implements Subscriber {
+    // Every statement here finds its rows by a key, and the planner can't know how many an array holds.
+    private static final String SETTINGS = """
+            set search_path = ''; set plan_cache_mode = force_generic_plan;
+            set enable_seqscan = off; set enable_hashjoin = off; set enable_mergejoin = off; set enable_material = off;
+            select set_config('synchronous_commit', 'local', false) where current_setting('synchronous_commit') = 'off'""";
+
+    private static final String MOVE = """
+            with moved as (update offprint.position set place = ? where store = ? and agent = ? and place = ? returning 1)
+            select offprint.fail('40001', %s) from moved having count(*) <> 1""".formatted(Quoting.literal(JdbcLedger.movedByAnother()));
+
+    private static final String ROUTE = "select pg_logical_emit_message(true, '" + Routes.PREFIX + "', ?::text)";
+
+    private static final String SCHEMA_VERSION = """
+            select coalesce(md5(string_agg(version, ',' order by version)), '') from (
+              select to_regclass(name)::oid as oid from unnest(?::text[]) name) written,
+            lateral (select oid || '.' || attnum || '.' || xmin as version from pg_attribute where attrelid = oid and attnum > 0
+              union all select indexrelid::text from pg_index where indrelid = oid
+              union all select t.oid::text || tgenabled::text from pg_trigger t where tgrelid = written.oid) parts""";
+
+    private final Sql sql;
+    private final Site site;
+    private final String identity;
+    private final boolean mayPublish;
+    private final Pipeline pipeline;
+    private final Ledger ledger;
+    private final Destinations destinations;
+
+    private PostgresSubscriber(Server server, Sql sql) {
+        this.sql = sql;
+        // A role named offprint would otherwise find Offprint's own schema first on its path.
+        String defaultSchema = sql
+                .strings(
+                        "select s from pg_catalog.unnest(pg_catalog.current_schemas(false)) s where s::text <> 'offprint'")
+                .stream()
+                .findFirst()
+                .orElse(Quoting.PUBLIC);
+        sql.execute(SETTINGS);
+        site = new Site(server, sql, defaultSchema, becomeReplica(sql));
+        identity = Connections.identity(sql);
+        mayPublish = sql.string("select current_setting('wal_level')").equals("logical");
+        sql.useTransactions();
+        pipeline = new Pipeline(sql);
+        ledger = new PostgresLedger(sql, pipeline);
+        destinations = new PostgresDestinations(site, pipeline);
+    }
+
+    public static Subscriber connect(Server server, Lifetime lifetime) {
+        Sql sql = Connections.openOnOwnPath(server, lifetime);
+        try {
+            return new PostgresSubscriber(server, sql);
+        } catch (RuntimeException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    /** As a replica, a session fires no ordinary trigger and enforces no foreign key. Not every role may be one. */
+    private static boolean becomeReplica(Sql sql) {
+        try {
+            sql.execute("set session_replication_role = replica");
+            return true;
+        } catch (ReplicationException e) {
+            if (Sql.stateOf(e).equals("42501")) {
+                // A DBA may have made it the role's default.
+                return sql.string("select current_setting('session_replication_role')")
+                        .equals("replica");
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    @Override
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    @Override
+    public Destinations destinations() {
+        return destinations;
+    }
+
+    @Override
+    public void move(AgentId agent, long from, long to, List<String> route) {
+        pipeline.add(MOVE, List.of(to, agent.store(), agent.name(), from));
+        route(route);
+    }
+
+    @Override
+    public void route(List<String> route) {
+        if (mayPublish) {
+            pipeline.add(ROUTE, List.of(Routes.print(route)));
+        }
+        if (!site.replica()) {
+            pipeline.add("set constraints all deferred", List.of());
+        }
+    }
+
+    @Override
+    public TableWriter writer(Copy copy, Encoding encoding) {
+        Destination table = site.describe(copy);
+        Finding.refuseProblems(table.check(site, copy.table()));
+        return new PostgresWriter(
+                pipeline, new Statements(table, copy.table(), Wire.all(site, copy.table(), table, encoding)));
+    }
+
+    @Override
+    public void clear(Copy copy) {
+        // TRUNCATE would show an empty table to a reader whose snapshot is older.
+        pipeline.add("delete from " + site.describe(copy).only(), List.of());
+    }
+
+    @Override
+    public String schemaVersion(List<Copy> copies) {
+        return sql.string(
+                SCHEMA_VERSION, (Object) copies.stream().map(site::current).toArray(String[]::new));
+    }
+
+    @Override
+    public void flush() {
+        pipeline.flush();
+    }
+
+    @Override
+    public void commit() {
+        pipeline.commit();
+    }
+
+    @Override
+    public void rollback() {
+        pipeline.rollback();
+    }
+
+    @Override
+    public void close() {
+        sql.close();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.offprint.postgres.subscriber;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.model.Name;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.connect.Quoting;
+import java.util.Optional;
+
+/**
+ * A subscriber's session, and where names lead in it.
+ *
+ * @param replica whether it may keep ordinary triggers and foreign keys quiet
+ */
+record Site(Server server, Sql sql, String defaultSchema, boolean replica) {
+    String schema(Name name) {
+        return name.inDefaultSchema() ? defaultSchema : name.schema();
+    }
+
+    String qualified(Name name) {
+        return Quoting.qualified(name, defaultSchema);
+    }
+
+    static Name staging(Copy copy) {
+        return new Name(Quoting.OWN_SCHEMA, copy.stagingName());
+    }
+
+    /** The table that a copy's rows are in now. */
+    String current(Copy copy) {
+        return qualified(copy.isStaged() ? staging(copy) : copy.destination());
+    }
+
+    Destination describe(Copy copy) {
+        return Destination.read(this, copy.isStaged() ? staging(copy) : copy.destination())
+                .orElseThrow(() -> ReplicationException.stop(
+                        "table %s is gone from server \"%s\". Run `offprint reinitialize %s` to copy it again"
+                                .formatted(copy.destination(), server, copy.subscription())));
+    }
+
+    /** The number of a table, index or other relation; it needs no privilege on the schema. */
+    Optional<Long> relation(Name name) {
+        return sql.first(
+                "select c.oid from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = ?::name and relname = ?::name",
+                row -> row.getLong(1),
+                schema(name),
+                name.name());
+    }
+
+    Optional<Long> type(Name name) {
+        return sql.first(
+                "select t.oid from pg_type t join pg_namespace n on n.oid = typnamespace where nspname = ?::name and typname = ?::name",
+                row -> row.getLong(1),
+                schema(name),
+                name.name());
+    }
+
+    boolean hasSchema(String schema) {
+        return sql.exists("select from pg_namespace where nspname = ?::name", schema);
+    }
+
+    /** Asks first, because IF NOT EXISTS needs the privilege to create even where there is nothing to do. */
+    void createSchema(String schema) {
+        if (!hasSchema(schema)) {
+            sql.execute("create schema " + Sql.quote(schema));
+        }
+    }
+
+    /** Keeps two agents from creating the same object at once, until this transaction ends. */
+    static void lockDefinitions(Sql sql) {
+        sql.execute("select pg_advisory_xact_lock(hashtext('offprint'))");
+    }
+
+    String role() {
+        return sql.string("select quote_ident(current_user)");
+    }
+}

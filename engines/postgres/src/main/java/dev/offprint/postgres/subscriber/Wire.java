@@ -1,0 +1,141 @@
+package dev.offprint.postgres.subscriber;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.Decoder;
+import dev.offprint.core.engine.Engines;
+import dev.offprint.core.model.Buffer;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Field;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
+import dev.offprint.core.model.Type;
+import dev.offprint.core.model.Value;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.catalog.TypeCatalog;
+import dev.offprint.postgres.codec.Encodings;
+import dev.offprint.postgres.codec.Times;
+import dev.offprint.postgres.connect.Connections;
+import java.util.Arrays;
+import java.util.List;
+
+/** How one field of an article's rows travels to its column: as the publisher's bytes, or as text that is cast. */
+final class Wire {
+    private static final long TEXT = 25;
+    private static final long TEXT_ARRAY = 1009;
+
+    private final Destination.Attribute attribute;
+    private final Name table;
+    private final Fit fit;
+    private final boolean binary;
+    private final boolean publishersText;
+    private final Decoder decoder;
+    private final boolean binaryArrays;
+    private final String scalarType;
+    private final String arrayType;
+
+    private Wire(Site site, Name table, Field field, Destination.Attribute attribute, Encoding encoding) {
+        this.attribute = attribute;
+        this.table = table;
+        TypeCatalog.Resolved type = attribute.type();
+        fit = Fit.of(field.type(), type.type());
+        // Before 17, the binary form of an infinite interval reads as a very long one, where its text is refused.
+        binary = fit == Fit.SAME
+                && encoding.equals(Encodings.BINARY)
+                && (Connections.version(site.sql()) >= 17 || !holdsIntervals(field.type()));
+        publishersText = fit == Fit.SAME && encoding.equals(Encodings.TEXT);
+        decoder = Engines.decoder(encoding, field.type());
+        binaryArrays = binary && type.arrayOid() != 0;
+        scalarType = BinaryParameter.register(site.sql(), binary ? type.baseOid() : TEXT);
+        arrayType = BinaryParameter.register(site.sql(), binaryArrays ? type.arrayOid() : TEXT_ARRAY);
+    }
+
+    static List<Wire> all(Site site, Table article, Destination destination, Encoding encoding) {
+        return article.fields().stream()
+                .map(field -> new Wire(
+                        site,
+                        article.name(),
+                        field,
+                        requireNonNull(destination.attributes().get(field.name())),
+                        encoding))
+                .toList();
+    }
+
+    private static boolean holdsIntervals(Type type) {
+        return type.name().name().equals("interval") || type.parts().stream().anyMatch(Wire::holdsIntervals);
+    }
+
+    Destination.Attribute attribute() {
+        return attribute;
+    }
+
+    String column() {
+        return Sql.quote(attribute.name());
+    }
+
+    boolean isBinary() {
+        return binary;
+    }
+
+    /** An expression of the column's base type, from a parameter or an element of an array parameter. */
+    String typed(String value) {
+        return "(" + value + ")::" + attribute.type().baseName();
+    }
+
+    /** The input text of a field that isn't NULL. */
+    byte[] text(Row row, int field) {
+        if (publishersText) {
+            return Arrays.copyOfRange(row.bytes(), row.start(field), row.next(field));
+        }
+        Value value = decoder.decode(row, field);
+        if (fit == Fit.CONVERTED && !Fit.keeps(attribute.type().type(), value)) {
+            String text = value.text();
+            throw ReplicationException.stop(
+                    "column %s of table %s is %s at the subscriber, which can't hold %s exactly; widen it"
+                            .formatted(
+                                    attribute.name(),
+                                    table,
+                                    attribute.declaration(),
+                                    text.length() > 60 ? "a value of " + text.length() + " characters" : text));
+        }
+        return (value instanceof Value.Special ? value.text() : Times.print(value)).getBytes(UTF_8);
+    }
+
+    BinaryParameter parameter(Row row, int field) {
+        if (binary || row.size(field) < 0) {
+            return new BinaryParameter(scalarType, row.bytes(), row.start(field), row.size(field));
+        }
+        byte[] text = text(row, field);
+        return new BinaryParameter(scalarType, text, 0, text.length);
+    }
+
+    /** Gathers this field of many rows into one array parameter. */
+    final class Gatherer {
+        private final Buffer out;
+
+        Gatherer(int count) {
+            // One dimension, a flag for NULLs that the server works out for itself, the type, the size and lower bound.
+            out = new Buffer(32 + 12 * count)
+                    .putInt(1)
+                    .putInt(0)
+                    .putInt((int) (binaryArrays ? attribute.type().baseOid() : TEXT))
+                    .putInt(count)
+                    .putInt(1);
+        }
+
+        void add(Row row, int field) {
+            if (binaryArrays || row.size(field) < 0) {
+                row.copy(field, out);
+            } else {
+                out.putField(text(row, field));
+            }
+        }
+
+        BinaryParameter parameter() {
+            return new BinaryParameter(arrayType, out.array(), 0, out.size());
+        }
+    }
+}

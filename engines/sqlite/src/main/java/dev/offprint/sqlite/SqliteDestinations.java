@@ -1,0 +1,248 @@
+package dev.offprint.sqlite;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.offprint.core.Ids;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Destinations;
+import dev.offprint.core.engine.Finding;
+import dev.offprint.core.model.Column;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Field;
+import dev.offprint.core.model.Index;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
+import dev.offprint.jdbc.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Creates and fills tables in a SQLite file. */
+final class SqliteDestinations implements Destinations {
+    private final SqliteSession session;
+
+    SqliteDestinations(SqliteSession session) {
+        this.session = session;
+    }
+
+    static String staging(Copy copy) {
+        return "offprint_" + copy.stagingName();
+    }
+
+    @Override
+    public Name nameFor(Name table) {
+        return Name.of(table.inDefaultSchema() ? table.name() : table.schema() + "_" + table.name());
+    }
+
+    @Override
+    public Name normalize(Name destination) {
+        return Name.of(ExistingTable.fold(destination.name()));
+    }
+
+    @Override
+    public State state(Name destination) {
+        Sql sql = session.sql();
+        return ExistingTable.read(sql, destination.name())
+                .map(found -> found.isTable() && sql.exists("select 1 from " + Sql.quote(found.name()) + " limit 1")
+                        ? State.HOLDS_ROWS
+                        : State.EMPTY)
+                .orElse(State.ABSENT);
+    }
+
+    @Override
+    public List<Finding> check(Copy copy) {
+        Table article = copy.table();
+        String where = "%s on server \"%s\"".formatted(copy.destination(), session.server());
+        List<Finding> findings = new ArrayList<>();
+        if (Stream.of("sqlite_", "offprint_")
+                .anyMatch(normalize(copy.destination()).name()::startsWith)) {
+            findings.add(Finding.problem(
+                    "the name " + where + " is reserved", "leave table " + article.name() + " out of the publication"));
+        }
+        Map<String, String> seen = new HashMap<>();
+        for (Field field : article.fields()) {
+            String rival = seen.put(ExistingTable.fold(field.name()), field.name());
+            if (rival != null) {
+                findings.add(Finding.problem(
+                        "columns %s and %s would be one in table %s, which ignores letter case"
+                                .formatted(rival, field.name(), where),
+                        "rename one, or leave the table out"));
+            }
+        }
+        ExistingTable existing =
+                ExistingTable.read(session.sql(), copy.destination().name()).orElse(null);
+        if (existing != null && !existing.isTable()) {
+            findings.add(Finding.problem(where + " isn't a table", "drop or rename it"));
+        } else if (existing != null && !copy.placement().followsArticle()) {
+            findings.addAll(existing.check(session.server(), article));
+        } else {
+            article.columns().stream()
+                    .filter(Column::isGenerated)
+                    .forEach(column -> findings.add(Finding.warning(
+                            "table %s arrives without its generated column %s, which SQLite can't compute"
+                                    .formatted(where, column.name()),
+                            null)));
+            article.indexes().stream()
+                    .filter(index -> !canBuild(article, index))
+                    .forEach(index -> findings.add(Finding.warning(
+                            "table %s arrives without its index %s, which has no like in SQLite"
+                                    .formatted(where, index.name()),
+                            null)));
+        }
+        return findings;
+    }
+
+    private static boolean canBuild(Table article, Index index) {
+        return !index.columns().isEmpty()
+                && index.columns().stream()
+                        .allMatch(name -> article.column(name)
+                                .filter(column -> !column.isGenerated())
+                                .isPresent());
+    }
+
+    @Override
+    public int parallelism() {
+        return 1;
+    }
+
+    @Override
+    public void prepare(List<Copy> copies) {
+        // SQLite has neither schemas nor types to create.
+    }
+
+    @Override
+    public void stage(Copy copy, Encoding encoding, Iterator<Row> rows) {
+        Table article = copy.table();
+        String staging = Sql.quote(staging(copy));
+        ExistingTable model =
+                copy.placement().followsArticle() ? null : ExistingTable.of(session, copy.in(Copy.State.LIVE));
+        List<String> parts = new ArrayList<>();
+        for (Column column : article.columns()) {
+            if (!column.isGenerated()) {
+                String declaration = model == null
+                        ? Affinity.declare(column.type())
+                        : Affinity.of(model.attribute(column.name()).declaration())
+                                .declaration();
+                parts.add(Sql.quote(column.name()) + " " + declaration + (column.nullable() ? "" : " NOT NULL"));
+            }
+        }
+        primaryKey(article)
+                .filter(index -> model == null)
+                .ifPresent(index -> parts.add("PRIMARY KEY (" + Sql.quoteAll(index.columns()) + ")"));
+        session.write().execute("CREATE TABLE " + staging + " (" + String.join(", ", parts) + ")");
+        SqliteWriter writer = new SqliteWriter(session, ExistingTable.of(session, copy), article, encoding);
+        rows.forEachRemaining(writer::insert);
+        if (!article.key().isEmpty()
+                && (model != null || !primaryKey(article).map(Index::columns).equals(Optional.of(article.key())))) {
+            session.write()
+                    .execute("create index " + keyIndex(copy) + " on " + staging + " (" + Sql.quoteAll(article.key())
+                            + ")");
+        }
+    }
+
+    private static String keyIndex(Copy copy) {
+        return Sql.quote(staging(copy) + "_key");
+    }
+
+    /** A deferrable key may collide for a moment, which SQLite's may not. */
+    private static Optional<Index> primaryKey(Table article) {
+        return article.indexes().stream()
+                .filter(index ->
+                        index.role() == Index.Role.PRIMARY_KEY && index.isAlwaysUnique() && canBuild(article, index))
+                .findFirst();
+    }
+
+    @Override
+    public void reveal(Copy copy, @Nullable Table previous) {
+        Sql sql = session.write();
+        String destination = Sql.quote(copy.destination().name());
+        sql.execute("drop index if exists " + keyIndex(copy));
+        if (copy.placement().followsArticle()) {
+            List<String> additions =
+                    copy.placement() == Copy.Placement.RESHAPE ? takeDown(copy, requireNonNull(previous)) : List.of();
+            sql.execute("alter table " + Sql.quote(staging(copy)) + " rename to " + destination);
+            createIndexes(copy);
+            additions.forEach(sql::execute);
+        } else {
+            if (copy.placement() == Copy.Placement.REPLACE) {
+                sql.execute("delete from " + destination);
+            }
+            String columns =
+                    Sql.quoteAll(copy.table().fields().stream().map(Field::name).toList());
+            long staged = sql.number("select count(*) from " + Sql.quote(staging(copy)));
+            if (sql.update("insert into " + destination + " (" + columns + ") select " + columns + " from "
+                            + Sql.quote(staging(copy)))
+                    != staged) {
+                throw ReplicationException.stop("a trigger or conflict clause at the subscriber left rows out");
+            }
+            discard(copy);
+        }
+        sql.execute("analyze " + destination);
+    }
+
+    /** Drops a table of an older description, and returns the statements of the indexes and triggers that users added. */
+    private List<String> takeDown(Copy copy, Table previous) {
+        Sql sql = session.write();
+        Set<String> ours = previous.indexes().stream()
+                .flatMap(index -> indexNames(copy, index))
+                .collect(toSet());
+        List<String> additions = sql
+                .list(
+                        "select name, sql from sqlite_schema where tbl_name = ? collate nocase and type in ('index', 'trigger') and sql is not null",
+                        row -> Map.entry(row.getString(1), row.getString(2)),
+                        copy.destination().name())
+                .stream()
+                .filter(entry -> !ours.contains(entry.getKey()))
+                .map(Map.Entry::getValue)
+                .toList();
+        drop(List.of(copy.destination()));
+        return additions;
+    }
+
+    private void createIndexes(Copy copy) {
+        Sql sql = session.write();
+        Table article = copy.table();
+        for (Index index : article.indexes()) {
+            if (canBuild(article, index) && !primaryKey(article).equals(Optional.of(index))) {
+                String name = indexNames(copy, index)
+                        .filter(free -> !sql.exists("select 1 from sqlite_schema where name = ? collate nocase", free))
+                        .findFirst()
+                        .orElseThrow();
+                sql.execute("CREATE %sINDEX %s ON %s (%s)"
+                        .formatted(
+                                index.isAlwaysUnique() ? "UNIQUE " : "",
+                                Sql.quote(name),
+                                Sql.quote(copy.destination().name()),
+                                Sql.quoteAll(index.columns())));
+            }
+        }
+    }
+
+    /** All of a file's tables and indexes share one set of names, so an index has a second to fall back on. */
+    private Stream<String> indexNames(Copy copy, Index index) {
+        String name =
+                nameFor(new Name(copy.table().name().schema(), index.name())).name();
+        return Stream.of(name, "index_" + name + "_" + Ids.of(copy.destination().name(), name))
+                .filter(each -> !ExistingTable.fold(each).startsWith("sqlite_"));
+    }
+
+    @Override
+    public void drop(List<Name> destinations) {
+        destinations.forEach(
+                destination -> session.write().execute("drop table if exists " + Sql.quote(destination.name())));
+    }
+
+    @Override
+    public void discard(Copy copy) {
+        drop(List.of(Name.of(staging(copy))));
+    }
+}

@@ -1,0 +1,110 @@
+package dev.offprint.sqlite;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Server;
+import dev.offprint.jdbc.RowStatements;
+import dev.offprint.jdbc.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.BasicFileAttributes;
+
+/** A connection that becomes a writer's only when something is written, and then takes the write lock at once. */
+final class SqliteSession implements AutoCloseable {
+    private final SqliteFile file;
+    private final Lifetime lifetime;
+    private Sql sql;
+    private RowStatements rows;
+    private boolean writable;
+    private boolean writing;
+    private Object opened;
+
+    SqliteSession(SqliteFile file, Lifetime lifetime) {
+        this.file = file;
+        this.lifetime = lifetime;
+        opened = fileKey();
+        sql = file.openForReading(lifetime);
+        rows = new RowStatements(sql);
+    }
+
+    Server server() {
+        return file.server();
+    }
+
+    /** For reading. If another session has created or replaced the file since, this one follows. */
+    Sql sql() {
+        if (!writing && !opened.equals(fileKey())) {
+            writable = false;
+            reopen(file.openForReading(lifetime));
+        }
+        return sql;
+    }
+
+    /** For writing, after what is held back. A reader that turned writer could find its snapshot out of date. */
+    Sql write() {
+        rows().flush();
+        return sql;
+    }
+
+    RowStatements rows() {
+        if (!writing) {
+            if (!writable || !opened.equals(fileKey())) {
+                reopen(file.openForWriting(lifetime));
+                writable = true;
+            }
+            sql.execute("begin immediate");
+            writing = true;
+        }
+        return rows;
+    }
+
+    private void reopen(Sql next) {
+        sql.close();
+        sql = next;
+        rows = new RowStatements(sql);
+        opened = fileKey();
+    }
+
+    private Object fileKey() {
+        try {
+            return requireNonNullElse(
+                    Files.readAttributes(file.path(), BasicFileAttributes.class).fileKey(), true);
+        } catch (IOException absent) {
+            return false;
+        }
+    }
+
+    void flush() {
+        rows.flush();
+    }
+
+    void commit() {
+        if (writing) {
+            rows.flush();
+            sql.execute("commit");
+            writing = false;
+        }
+    }
+
+    void rollback() {
+        if (writing) {
+            writing = false;
+            rows.discard();
+            try {
+                sql.execute("rollback");
+            } catch (ReplicationException e) {
+                // After some errors SQLite has rolled back by itself.
+                if (!e.message().contains("no transaction is active")) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        sql.close();
+    }
+}

@@ -1,0 +1,5 @@
+/** SQLite as a subscriber. */
+@NullMarked
+package dev.offprint.sqlite;
+
+import org.jspecify.annotations.NullMarked;
