@@ -1,0 +1,42 @@
+package dev.offprint.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.Threads;
+import java.io.PrintWriter;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** The process: turns a signal into the end of the command's lifetime, and its outcome into the exit code. */
+public final class Main {
+    private static final long SECONDS_TO_STOP = 20;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Lifetime lifetime = new Lifetime();
+        CompletableFuture<Integer> exit = new CompletableFuture<>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            if (!exit.isDone()) {
+                var unused = Threads.start("stop", lifetime::close);
+                // Without halt the code would be the signal's, though `run` has stopped just as it was asked to.
+                Runtime.getRuntime()
+                        .halt(exit.completeOnTimeout(1, SECONDS_TO_STOP, TimeUnit.SECONDS)
+                                .join());
+            }
+        }));
+        int code = 1;
+        try {
+            code = Offprint.execute(
+                    new Terminal(
+                            new PrintWriter(System.out, true, UTF_8),
+                            new PrintWriter(System.err, true, UTF_8),
+                            lifetime),
+                    arguments);
+        } finally {
+            exit.complete(code);
+        }
+        System.exit(code);
+    }
+}

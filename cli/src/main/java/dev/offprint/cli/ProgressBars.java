@@ -1,0 +1,36 @@
+package dev.offprint.cli;
+
+import dev.offprint.core.snapshot.SnapshotProgress;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarBuilder;
+import me.tongfei.progressbar.ProgressBarStyle;
+
+/** A bar on the terminal for each snapshot. */
+final class ProgressBars implements SnapshotProgress {
+    private static final int REDRAW_MILLIS = 200;
+
+    @Override
+    public Meter begin(String subscriber, long estimatedRows) {
+        ProgressBar bar = new ProgressBarBuilder()
+                .setTaskName("snapshot for " + subscriber)
+                .setInitialMax(Math.max(1, estimatedRows))
+                .setUnit(" rows", 1)
+                .setStyle(ProgressBarStyle.ASCII)
+                .setUpdateIntervalMillis(REDRAW_MILLIS)
+                .clearDisplayOnFinish()
+                .build();
+        Logging.setBarShown(true);
+        return new Meter() {
+            @Override
+            public void loaded(long rows) {
+                bar.stepBy(rows);
+            }
+
+            @Override
+            public void close() {
+                bar.close();
+                Logging.setBarShown(false);
+            }
+        };
+    }
+}

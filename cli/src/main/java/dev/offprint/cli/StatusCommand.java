@@ -1,0 +1,71 @@
+package dev.offprint.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.offprint.core.config.Configuration;
+import dev.offprint.service.Status;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "status", description = "Show the state, backlog and latency of each subscription.")
+final class StatusCommand implements Subcommand {
+    @Parameters(arity = "0..1", paramLabel = "SUBSCRIPTION", description = "Only this one.")
+    @Nullable
+    String name;
+
+    @Mixin
+    Format format = new Format();
+
+    @Override
+    public int run(Offprint offprint) {
+        Configuration configuration = offprint.configuration();
+        Status status = name == null ? Status.of(configuration) : Status.of(configuration, name);
+        format.print(offprint, status, () -> print(offprint, status));
+        return 0;
+    }
+
+    private static void print(Offprint offprint, Status status) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("SUBSCRIPTION", "FROM", "TO", "STATE", "BACKLOG", "IN LOG", "IN STORE", "POSITION"));
+        for (Status.OfSubscription each : status.subscriptions()) {
+            Status.Latency latency = each.latency();
+            long backlog = each.backlog().transactions();
+            rows.add(List.of(
+                    each.name(),
+                    each.publisher(),
+                    each.subscriber(),
+                    each.state().word(),
+                    backlog == 0 ? "0" : backlog + " tx, " + each.backlog().changes() + " changes",
+                    latency == null ? "-" : time(latency.logMs()),
+                    latency == null ? "-" : time(latency.storeMs()),
+                    requireNonNullElse(each.position(), "-")));
+        }
+        String line = IntStream.range(0, rows.get(0).size())
+                .mapToObj(column -> "%-"
+                        + rows.stream()
+                                .mapToInt(row -> row.get(column).length())
+                                .max()
+                                .orElseThrow() + "s")
+                .collect(joining("  "));
+        rows.forEach(row -> offprint.print(line.formatted(row.toArray()).stripTrailing()));
+        status.subscriptions().stream()
+                .filter(each -> each.error() != null)
+                .forEach(each -> offprint.print("\n" + each.name() + ": " + each.error()));
+        if (!status.running()) {
+            offprint.print("\nNo distributor is running, so later changes are still in the publishers' logs.");
+        }
+    }
+
+    private static String time(double millis) {
+        return millis < 1000
+                ? String.format(Locale.ROOT, "%.1f ms", millis)
+                : String.format(Locale.ROOT, "%.1f s", millis / 1000);
+    }
+}

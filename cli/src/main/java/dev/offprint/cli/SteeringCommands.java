@@ -1,0 +1,100 @@
+package dev.offprint.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.distributor.Request;
+import dev.offprint.service.Requests;
+import dev.offprint.service.Status;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands that steer a subscription, whether or not a distributor is running. */
+final class SteeringCommands {
+    private SteeringCommands() {}
+
+    private static int send(Offprint offprint, Request request) {
+        Requests.steer(offprint.configuration(), request, offprint.lifetime()).forEach(offprint::print);
+        return 0;
+    }
+
+    abstract static class OfOne implements Subcommand {
+        @Parameters(paramLabel = "SUBSCRIPTION", description = "Its name in the configuration.")
+        String name = "";
+    }
+
+    @Command(name = "pause", description = "Stop applying; changes wait in the store.")
+    static final class Pause extends OfOne {
+        @Override
+        public int run(Offprint offprint) {
+            return send(offprint, Request.to(Request.Verb.PAUSE, name));
+        }
+    }
+
+    @Command(name = "resume", description = "Go on after a pause, or try again after a stop.")
+    static final class Resume extends OfOne {
+        @Override
+        public int run(Offprint offprint) {
+            return send(offprint, Request.to(Request.Verb.RESUME, name));
+        }
+    }
+
+    @Command(name = "reinitialize", description = "Copy a subscription's tables again, from a new snapshot.")
+    static final class Reinitialize extends OfOne {
+        @Mixin
+        Confirmation confirmation = new Confirmation();
+
+        @Override
+        public int run(Offprint offprint) {
+            Server subscriber = offprint.configuration().subscription(name).server();
+            confirmation.ask(
+                    offprint,
+                    "This replaces the rows of subscription \"" + name + "\" on server \"" + subscriber + "\".");
+            return send(offprint, Request.to(Request.Verb.REINITIALIZE, name));
+        }
+    }
+
+    @Command(
+            name = "drop",
+            description = "End a subscription, and remove what it needed from its servers. Its tables stay.")
+    static final class Drop implements Subcommand {
+        @Parameters(
+                arity = "0..1",
+                paramLabel = "SUBSCRIPTION",
+                description = "Its name, in the configuration or left over.")
+        @Nullable
+        String name;
+
+        @Option(names = "--all", description = "Every subscription.")
+        boolean all;
+
+        @Option(
+                names = "--force",
+                description = "Go on although a server can't be reached, and leave that server as it is.")
+        boolean force;
+
+        @Mixin
+        Confirmation confirmation = new Confirmation();
+
+        @Override
+        public int run(Offprint offprint) {
+            if (all == (name != null)) {
+                throw ReplicationException.usage("name one subscription to drop, or give --all");
+            }
+            if (name != null) {
+                Status.of(offprint.configuration(), name);
+            }
+            confirmation.ask(
+                    offprint,
+                    "This ends " + (all ? "every subscription" : "subscription \"" + name + "\"")
+                            + " and discards the changes that wait for it; the tables stay.");
+            return send(
+                    offprint,
+                    new Request(all ? Request.Verb.DROP_ALL : Request.Verb.DROP, requireNonNullElse(name, ""), force));
+        }
+    }
+}

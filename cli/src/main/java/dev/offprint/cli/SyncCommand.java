@@ -1,0 +1,35 @@
+package dev.offprint.cli;
+
+import dev.offprint.core.distributor.Distributor;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "sync", description = "Set up and snapshot what is new, apply all that is committed, and exit.")
+final class SyncCommand implements Subcommand {
+    @Mixin
+    Format format = new Format();
+
+    @Override
+    public int run(Offprint offprint) {
+        List<Distributor.Outcome> outcomes;
+        try (Distributor distributor =
+                Distributor.open(offprint.configuration(), offprint.terminal().progress(), offprint.lifetime())) {
+            outcomes = distributor.sync();
+        }
+        Map<Boolean, List<Distributor.Outcome>> failed = outcomes.stream()
+                .collect(Collectors.partitioningBy(outcome -> outcome.result() == Distributor.Outcome.Result.FAILED));
+        format.print(
+                offprint,
+                outcomes,
+                () -> failed.getOrDefault(false, List.of())
+                        .forEach(outcome -> offprint.print(outcome.subscription() + ": " + outcome.message())));
+        List<Distributor.Outcome> failures = failed.getOrDefault(true, List.of());
+        failures.forEach(outcome -> offprint.terminal()
+                .err()
+                .println("offprint: subscription \"" + outcome.subscription() + "\" stopped: " + outcome.message()));
+        return failures.isEmpty() ? 0 : 1;
+    }
+}

@@ -1,0 +1,190 @@
+package dev.offprint.service;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
+import dev.offprint.core.apply.AgentStatus;
+import dev.offprint.core.config.Configuration;
+import dev.offprint.core.config.Subscription;
+import dev.offprint.core.distributor.Registration;
+import dev.offprint.core.distributor.Registry;
+import dev.offprint.core.feed.Source;
+import dev.offprint.core.model.Position;
+import dev.offprint.core.model.Transaction;
+import dev.offprint.core.store.DistributionStore;
+import dev.offprint.core.store.StoredLog;
+import dev.offprint.core.store.embedded.EmbeddedStore;
+import dev.offprint.core.store.embedded.StoreLock;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How each subscription is doing, by the store alone, so that it can be asked while servers are down.
+ *
+ * @param running whether a distributor owns the store
+ */
+public record Status(boolean running, List<OfSubscription> subscriptions) {
+    public enum State {
+        /** Never synchronized. */
+        NEW,
+        STARTING,
+        SNAPSHOTTING,
+        REPLICATING,
+        /** Nothing is wrong, and no distributor is running. */
+        IDLE,
+        RETRYING,
+        STOPPED,
+        PAUSED,
+        DROPPED,
+        /** No longer in the configuration, and not yet dropped. */
+        LEFT_OVER;
+
+        @JsonValue
+        public String word() {
+            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+    }
+
+    public record OfSubscription(
+            String name,
+            String publisher,
+            String subscriber,
+            State state,
+            @Nullable String position,
+            Backlog backlog,
+            @Nullable Latency latency,
+            @Nullable String error) {}
+
+    /** What waits in the store. */
+    public record Backlog(long transactions, long changes) {}
+
+    /**
+     * The two parts of the way from publisher to subscriber.
+     *
+     * @param logMs from the commit on the publisher until the store had it, for the last transaction applied
+     * @param storeMs from then until the subscriber had it, or how long the oldest in the backlog has waited
+     */
+    @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+    public record Latency(double logMs, double storeMs) {}
+
+    public static Status of(Configuration configuration) {
+        if (!EmbeddedStore.exists(configuration.data())) {
+            return new Status(
+                    false,
+                    configuration.subscriptions().values().stream()
+                            .map(Status::fresh)
+                            .toList());
+        }
+        try (DistributionStore store = EmbeddedStore.open(configuration.data())) {
+            boolean running = StoreLock.isOwned(configuration.data());
+            Registry registry = Registry.in(store.catalog());
+            Map<String, Registration> registered = registry.subscriptions().all();
+            Set<String> paused = registered.values().stream()
+                    .filter(each -> each.mode() == Registration.Mode.PAUSED)
+                    .map(Registration::agent)
+                    .collect(toSet());
+            Map<String, OfSubscription> all = new LinkedHashMap<>();
+            configuration.subscriptions().forEach((name, subscription) -> all.put(name, fresh(subscription)));
+            registered.forEach((name, registration) -> {
+                Subscription configured = configuration.subscriptions().get(name);
+                OfSubscription status = of(name, registration, store, running);
+                if (registration.mode() == Registration.Mode.DROPPED) {
+                    all.computeIfPresent(name, (same, fresh) -> in(fresh, State.DROPPED, null));
+                } else if (configured == null) {
+                    all.put(
+                            name,
+                            in(
+                                    status,
+                                    State.LEFT_OVER,
+                                    "it is no longer in the configuration, and the store keeps its changes until `offprint drop "
+                                            + name + "`"));
+                } else if (paused.contains(registration.agent())) {
+                    all.put(name, in(status, State.PAUSED, status.error()));
+                } else {
+                    all.put(
+                            name,
+                            registry.conflict(configured)
+                                    .map(why -> in(status, State.STOPPED, why))
+                                    .orElse(status));
+                }
+            });
+            return new Status(running, List.copyOf(all.values()));
+        }
+    }
+
+    /** Of one subscription, which may be left over. */
+    public static Status of(Configuration configuration, String name) {
+        Status all = of(configuration);
+        List<OfSubscription> named = all.subscriptions().stream()
+                .filter(each -> each.name().equals(name))
+                .toList();
+        return new Status(all.running(), named.isEmpty() ? List.of(fresh(configuration.subscription(name))) : named);
+    }
+
+    private static OfSubscription fresh(Subscription subscription) {
+        return new OfSubscription(
+                subscription.name(),
+                subscription.publication().server().name(),
+                subscription.server().name(),
+                State.NEW,
+                null,
+                new Backlog(0, 0),
+                null,
+                null);
+    }
+
+    private static OfSubscription in(OfSubscription status, State state, @Nullable String error) {
+        return new OfSubscription(
+                status.name(),
+                status.publisher(),
+                status.subscriber(),
+                state,
+                status.position(),
+                status.backlog(),
+                status.latency(),
+                error);
+    }
+
+    private static OfSubscription of(String name, Registration registration, DistributionStore store, boolean running) {
+        AgentStatus agent =
+                Registry.in(store.catalog()).agents().get(registration.agent()).orElse(AgentStatus.NEW);
+        StoredLog.Backlog backlog = agent.place() == 0
+                ? new StoredLog.Backlog(0, 0, 0)
+                : store.log(registration.publisher()).backlog(agent.place());
+        Latency latency = null;
+        if (backlog.transactions() > 0 || agent.logMicros() >= 0) {
+            long waited = backlog.transactions() > 0
+                    ? Transaction.nowMicros() - backlog.oldestStoredMicros()
+                    : agent.storeMicros();
+            latency = new Latency(Math.max(0, agent.logMicros()) / 1000.0, Math.max(0, waited) / 1000.0);
+        }
+        State state = switch (agent.state()) {
+            case STOPPED -> State.STOPPED;
+            case RETRYING -> running ? State.RETRYING : State.STOPPED;
+            case STARTING -> running ? State.STARTING : State.IDLE;
+            case SNAPSHOTTING -> running ? State.SNAPSHOTTING : State.IDLE;
+            case REPLICATING -> running ? State.REPLICATING : State.IDLE;
+        };
+        String error = agent.error();
+        Source.Trouble trouble = Source.trouble(store, registration.publisher()).orElse(null);
+        if (error == null && trouble != null) {
+            error = trouble.message();
+            state = running && trouble.kind().mayPass() ? State.RETRYING : State.STOPPED;
+        }
+        return new OfSubscription(
+                name,
+                registration.publisher(),
+                registration.subscriber(),
+                state,
+                agent.place() == 0 ? null : Position.format(agent.place()),
+                new Backlog(backlog.transactions(), backlog.changes()),
+                latency,
+                error);
+    }
+}

@@ -1,0 +1,190 @@
+package dev.offprint.service.config;
+
+import dev.offprint.core.ReplicationException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+
+/**
+ * A value in the configuration file, which knows its line. Text stays as it was typed, so {@code off} is a word and
+ * {@code 007} a password. No message repeats a value unless it is a name or a choice.
+ *
+ * @param path the keys that lead to it
+ */
+record Entry(Path file, String path, Node node, UnaryOperator<@Nullable String> environment) {
+    private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{([^}]*)}");
+
+    ReplicationException error(String message) {
+        int line = node.getStartMark().map(mark -> mark.getLine() + 1).orElse(1);
+        return ReplicationException.usage(file + ", line " + line + ": " + message);
+    }
+
+    private String subject() {
+        return path.isEmpty() ? "the file" : "`" + path + "`";
+    }
+
+    boolean isMapping() {
+        return node instanceof MappingNode;
+    }
+
+    boolean isEmpty() {
+        return node instanceof ScalarNode scalar
+                && scalar.isPlain()
+                && Set.of("", "~", "null").contains(scalar.getValue());
+    }
+
+    /** The entries under names that the user chose. */
+    Map<String, Entry> named() {
+        Map<String, Entry> entries = new LinkedHashMap<>();
+        for (NodeTuple pair : pairs()) {
+            Entry key = child("", pair.getKeyNode());
+            String name = key.literal();
+            if (entries.put(name, child(name, pair.getValueNode())) != null) {
+                throw key.error("\"" + name + "\" is in " + subject() + " twice; rename or remove one");
+            }
+        }
+        return entries;
+    }
+
+    /** The entries under known keys, in any letter case. One with no value counts as absent. */
+    Keys keys(String... known) {
+        Map<String, Entry> entries = new HashMap<>();
+        for (NodeTuple pair : pairs()) {
+            Entry key = child("", pair.getKeyNode());
+            String name = key.literal().toLowerCase(Locale.ROOT);
+            if (!List.of(known).contains(name)) {
+                // A missing space, as in password:secret, makes the value a part of the key.
+                String shown = key.literal().replaceFirst("(?s)[:=].*", "");
+                throw key.error("unknown key \"%s\" in %s; did you mean \"%s\"%s?"
+                        .formatted(
+                                shown,
+                                subject(),
+                                nearest(shown, List.of(known)),
+                                shown.equals(key.literal()) ? "" : ", followed by a colon and a space"));
+            }
+            if (entries.put(name, child(name, pair.getValueNode())) != null) {
+                throw key.error("the key \"" + name + "\" is in " + subject() + " twice; remove one");
+            }
+        }
+        entries.values().removeIf(Entry::isEmpty);
+        return new Keys(this, entries);
+    }
+
+    record Keys(Entry parent, Map<String, Entry> entries) {
+        Optional<Entry> optional(String key) {
+            return Optional.ofNullable(entries.get(key));
+        }
+
+        Entry required(String key) {
+            return optional(key).orElseThrow(() -> parent.error(parent.subject() + " needs `" + key + "`"));
+        }
+
+        Map<String, Entry> named(String key) {
+            return optional(key).map(Entry::named).orElse(Map.of());
+        }
+    }
+
+    private List<NodeTuple> pairs() {
+        if (node instanceof MappingNode mapping) {
+            return mapping.getValue();
+        }
+        if (isEmpty()) {
+            return List.of();
+        }
+        throw error(subject() + " must hold keys with values, as in `key: value`");
+    }
+
+    /** A list, or one value that stands for a list of one. */
+    List<Entry> list() {
+        return node instanceof SequenceNode sequence
+                ? sequence.getValue().stream().map(item -> child("", item)).toList()
+                : List.of(this);
+    }
+
+    /** The text, with each <code>${NAME}</code> replaced from the environment. <code>$${</code> is a plain <code>${</code>. */
+    String text() {
+        return VARIABLE.matcher(literal()).replaceAll(found -> {
+            String value = found.group(1).isEmpty()
+                    ? environment.apply(found.group(2))
+                    : found.group().substring(1);
+            if (value == null) {
+                throw error(subject() + " needs the environment variable " + found.group(2) + ", which isn't set");
+            }
+            return Matcher.quoteReplacement(value);
+        });
+    }
+
+    private String literal() {
+        if (node instanceof ScalarNode scalar) {
+            return scalar.getValue();
+        }
+        throw error(subject() + " must be a single value; put it in quotes if it holds brackets or a colon");
+    }
+
+    String oneOf(List<String> choices) {
+        String choice = text().strip().toLowerCase(Locale.ROOT);
+        if (!choices.contains(choice)) {
+            throw error("%s can't be \"%s\"; it is one of %s".formatted(subject(), text(), String.join(", ", choices)));
+        }
+        return choice;
+    }
+
+    <T extends Enum<T>> T oneOf(Class<T> type) {
+        List<String> words = Stream.of(type.getEnumConstants())
+                .map(each -> each.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                .toList();
+        return type.getEnumConstants()[words.indexOf(oneOf(words))];
+    }
+
+    /** The thing that this names, among those of a kind. */
+    <T> T reference(String kind, Map<String, T> known) {
+        T found = known.get(text());
+        if (found == null) {
+            throw error("there is no " + kind + " \"" + text() + "\""
+                    + (known.isEmpty() ? "" : "; did you mean \"" + nearest(text(), known.keySet()) + "\"?"));
+        }
+        return found;
+    }
+
+    Duration duration() {
+        return Units.duration(text())
+                .orElseThrow(() -> error(subject() + " must be a time with its unit, as in 30s, 15m, 24h or 7d"));
+    }
+
+    long bytes() {
+        return Units.bytes(text())
+                .orElseThrow(() -> error(subject() + " must be a size with its unit, as in 512KB, 64MB or 1GB"));
+    }
+
+    private Entry child(String key, Node value) {
+        return new Entry(file, path.isEmpty() || key.isEmpty() ? path + key : path + "." + key, value, environment);
+    }
+
+    private static String nearest(String typed, Collection<String> known) {
+        LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
+        return Collections.min(
+                known,
+                Comparator.comparing(
+                        each -> distance.apply(typed.toLowerCase(Locale.ROOT), each.toLowerCase(Locale.ROOT))));
+    }
+}

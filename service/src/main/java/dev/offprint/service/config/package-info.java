@@ -1,0 +1,5 @@
+/** Reads and writes the configuration file. */
+@NullMarked
+package dev.offprint.service.config;
+
+import org.jspecify.annotations.NullMarked;
