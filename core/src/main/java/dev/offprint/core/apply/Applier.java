@@ -11,11 +11,10 @@ import dev.offprint.core.model.Layout;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.snapshot.ValueLimit;
-import java.util.IdentityHashMap;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Applies changes to the tables of one subscriber, inside its transaction.
@@ -30,8 +29,8 @@ final class Applier {
     private final Subscriber subscriber;
     private final ValueLimit limit;
     private final Map<Name, List<Target>> targets;
-    private final IdentityHashMap<Layout, Binding[]> bindings = new IdentityHashMap<>();
-    private final Set<Target> folded = new LinkedHashSet<>();
+    private final Map<Layout, Binding[]> bindings = new HashMap<>();
+    private final List<Target> folded = new ArrayList<>();
 
     Applier(Subscriber subscriber, List<Target> targets, ValueLimit limit) {
         this.subscriber = subscriber;
@@ -48,7 +47,7 @@ final class Applier {
 
     void apply(Change change, long place, boolean inOrder) {
         if (change instanceof Change.OfRow row) {
-            for (Binding binding : bindings.computeIfAbsent(row.layout(), this::bind)) {
+            for (Binding binding : bindings(row.layout())) {
                 if (place > binding.target().copy().position().place()) {
                     apply(row, binding, inOrder);
                 }
@@ -89,9 +88,12 @@ final class Applier {
         if (inOrder || writer.order() == TableWriter.Order.VISIBLE) {
             write();
             target.write(before, after);
-        } else if (target.fold(before, after)) {
+            return;
+        }
+        if (!target.hasFolded()) {
             folded.add(target);
-        } else {
+        }
+        if (!target.fold(before, after)) {
             target.write(before, after);
         }
     }
@@ -115,7 +117,7 @@ final class Applier {
         if (!(change instanceof Change.OfRow row)) {
             return "table " + change.table();
         }
-        Binding binding = bindings.computeIfAbsent(row.layout(), this::bind)[0];
+        Binding binding = bindings(row.layout())[0];
         if (binding.projection().mismatch() != null) {
             return "table " + change.table();
         }
@@ -130,6 +132,11 @@ final class Applier {
 
     private List<Target> targets(Change change) {
         return targets.getOrDefault(change.table(), List.of());
+    }
+
+    private Binding[] bindings(Layout layout) {
+        Binding[] known = bindings.get(layout);
+        return known != null ? known : bindings.computeIfAbsent(layout, this::bind);
     }
 
     private Binding[] bind(Layout layout) {

@@ -6,8 +6,6 @@ import dev.offprint.core.ReplicationException;
 import dev.offprint.core.engine.TableWriter;
 import dev.offprint.core.model.Row;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,27 +21,22 @@ final class KeyedFold implements Fold {
         /** A row with the key, if the subscriber has the key before the fold. */
         final @Nullable Row existing;
 
-        final Row key;
+        final Key key;
 
         /** The row after the fold, if there is one. */
         @Nullable
         Row current;
 
-        Entry(Row key, @Nullable Row existing, @Nullable Row current) {
+        Entry(Key key, @Nullable Row existing, @Nullable Row current) {
             this.key = key;
             this.existing = existing;
             this.current = current;
         }
     }
 
-    // Past the count and the first size, the bytes of most keys sort as their index does.
-    private static final int KEY_START = 6;
-    private static final Comparator<Entry> BY_KEY = (one, other) -> Arrays.compareUnsigned(
-            one.key.bytes(), KEY_START, one.key.length(), other.key.bytes(), KEY_START, other.key.length());
-
     private final int[] keyFields;
     private final boolean keepsRowIdentity;
-    private final Map<Row, Entry> entries = new LinkedHashMap<>();
+    private final Map<Key, Entry> entries = new LinkedHashMap<>();
 
     /** Inserts that nothing followed yet. They need no look-up until something does. */
     private List<Row> appended = new ArrayList<>();
@@ -58,7 +51,7 @@ final class KeyedFold implements Fold {
         if (entries.isEmpty()) {
             return appended.add(row);
         }
-        Row key = row.project(keyFields);
+        Key key = Key.of(row, keyFields);
         Entry entry = entries.get(key);
         if (entry != null && (entry.current != null || keepsRowIdentity)) {
             return false;
@@ -75,7 +68,7 @@ final class KeyedFold implements Fold {
     @SuppressWarnings("ReferenceEquality") // The same object means that the log says the key didn't change.
     public boolean update(Row before, Row after) {
         index();
-        Row key = before.project(keyFields);
+        Key key = Key.of(before, keyFields);
         Entry entry = entries.get(key);
         Row merged = after;
         if (entry != null) {
@@ -85,7 +78,7 @@ final class KeyedFold implements Fold {
             }
             merged = after.over(current);
         }
-        Row newKey = before == after ? key : merged.project(keyFields);
+        Key newKey = before == after ? key : Key.of(merged, keyFields);
         if (newKey.equals(key)) {
             if (entry == null) {
                 entries.put(key, new Entry(key, before, merged));
@@ -104,7 +97,7 @@ final class KeyedFold implements Fold {
     @Override
     public boolean delete(Row row) {
         index();
-        Row key = row.project(keyFields);
+        Key key = Key.of(row, keyFields);
         Entry entry = entries.get(key);
         if (entry == null) {
             entries.put(key, new Entry(key, row, null));
@@ -119,7 +112,7 @@ final class KeyedFold implements Fold {
     private void index() {
         if (!appended.isEmpty()) {
             for (Row row : appended) {
-                Row key = row.project(keyFields);
+                Key key = Key.of(row, keyFields);
                 if (entries.put(key, new Entry(key, null, row)) != null) {
                     throw ReplicationException.stop("the log inserts the same key twice");
                 }
@@ -143,7 +136,7 @@ final class KeyedFold implements Fold {
             }
         }
         // In the key's order, neighbours share the pages of the index and often of the table.
-        touched.sort(BY_KEY);
+        touched.sort((one, other) -> one.key.compareTo(other.key));
         List<Row> deletes = new ArrayList<>();
         List<Row> updates = new ArrayList<>();
         for (Entry entry : touched) {

@@ -20,6 +20,7 @@ final class Target {
     private @Nullable Encoding encoding;
     private @Nullable TableWriter writer;
     private @Nullable Fold fold;
+    private boolean hasFolded;
 
     Target(Subscriber subscriber, Copy copy, Existing existing) {
         this.subscriber = subscriber;
@@ -46,9 +47,14 @@ final class Target {
         return current;
     }
 
+    boolean hasFolded() {
+        return hasFolded;
+    }
+
     /** Takes an insert, which has no old row, a delete, which has no new one, or an update. */
     boolean fold(@Nullable Row before, @Nullable Row after) {
         Fold into = requireNonNull(fold);
+        hasFolded = true;
         if (before == null) {
             return into.insert(requireNonNull(after));
         }
@@ -69,8 +75,9 @@ final class Target {
     }
 
     void write() {
-        if (fold != null && writer != null) {
-            fold.writeTo(writer);
+        if (hasFolded) {
+            hasFolded = false;
+            requireNonNull(fold).writeTo(requireNonNull(writer));
         }
     }
 
@@ -86,8 +93,9 @@ final class Target {
     }
 
     void forget() {
-        if (fold != null) {
-            fold.clear();
+        if (hasFolded) {
+            hasFolded = false;
+            requireNonNull(fold).clear();
         }
     }
 

@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 /** The log readers and distribution agents of this process. Safe for any thread. */
 final class Agents implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Agents.class);
-    private static final long MOST_GROUP_BYTES = 32 << 20;
+    private static final long MOST_GROUP_BYTES = 24 << 20;
     private static final long LEAST_GROUP_BYTES = 1 << 20;
 
     private final Configuration configuration;

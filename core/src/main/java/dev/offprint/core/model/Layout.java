@@ -7,4 +7,10 @@ import java.util.List;
  *
  * @param identity the fields that the old row of an update or delete holds
  */
-public record Layout(Name table, Encoding encoding, List<Field> fields, List<String> identity) {}
+public record Layout(Name table, Encoding encoding, List<Field> fields, List<String> identity) {
+    /** Cheap, since every change looks its layout up. */
+    @Override
+    public int hashCode() {
+        return table.name().hashCode() * 31 + table.schema().hashCode();
+    }
+}

@@ -145,7 +145,7 @@ public final class Row {
 
     @Override
     public int hashCode() {
-        // Keys are mostly counters, which a small multiplier would crowd into few hashes.
+        // Values are often counters, which a small multiplier would crowd into few hashes.
         int hash = 0;
         for (int i = offset; i < offset + length; i++) {
             hash = hash * 0x01000193 + (bytes[i] & 0xff);

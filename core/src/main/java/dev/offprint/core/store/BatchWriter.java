@@ -7,8 +7,9 @@ import dev.offprint.core.model.Change;
 import dev.offprint.core.model.Layout;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.model.Transaction;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Builds batches. A batch is a version byte and then records, each a tag and its content:
@@ -31,7 +32,7 @@ public final class BatchWriter {
     static final byte VERSION = 1;
 
     private final Layouts layouts;
-    private final IdentityHashMap<Layout, Integer> numbers = new IdentityHashMap<>();
+    private final Map<Layout, Integer> numbers = new HashMap<>();
     private Buffer out = new Buffer(256).put(VERSION);
     private int committedSize = 1;
     private long place;

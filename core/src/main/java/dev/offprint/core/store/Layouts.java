@@ -32,7 +32,7 @@ public final class Layouts {
         });
     }
 
-    /** Always the same object for an id, so that agents can look layouts up by identity. */
+    /** Always the same object for an id, so that looking it up never compares its fields. */
     synchronized Layout get(String id) {
         return byId.computeIfAbsent(
                 id,

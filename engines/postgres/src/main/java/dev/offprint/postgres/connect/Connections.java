@@ -67,6 +67,13 @@ public final class Connections {
         Properties options = PostgresUrl.parse(server).options();
         options.setProperty("replication", "database");
         options.setProperty("preferQueryMode", "simple");
+        if (options.getProperty("gssEncMode", "").equals("require")) {
+            throw ReplicationException.usage(
+                    "the log of server \"" + server + "\" can't be read with gssEncMode=require; use TLS");
+        }
+        options.setProperty("gssEncMode", "disable");
+        options.computeIfAbsent(SecureLinkFactory.CHOSEN, name -> options.get(SecureLinkFactory.OPTION));
+        options.setProperty(SecureLinkFactory.OPTION, SecureLinkFactory.class.getName());
         AtomicReference<Link> link = new AtomicReference<>();
         Sql sql = connect(server, options, Link.Purpose.LOG, lifetime, link::set);
         return new Replication(configured(sql, () -> sql.execute("set search_path = ''")), requireNonNull(link.get()));

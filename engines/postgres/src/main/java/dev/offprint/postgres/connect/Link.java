@@ -1,18 +1,18 @@
 package dev.offprint.postgres.connect;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
-import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
-import java.time.Duration;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
-/** The driver's socket, with a way to wait for input that never leaves the driver in the middle of a message. */
+/** The driver's socket, which Offprint holds so that it can abort any wait and read the log by itself. */
 public final class Link extends Socket {
     /** How a connection's sockets are made. */
     enum Purpose {
@@ -21,13 +21,14 @@ public final class Link extends Socket {
     }
 
     // With a small window the server's messages gather in its own socket, instead of each waking the reader, which
-    // more than halves what sending costs it. On a real network it would limit the speed, so it is for loopback only.
-    private static final int LOOPBACK_LOG_WINDOW = 32 << 10;
+    // makes sending cheaper for it. On a real network it would limit the speed, so it is for loopback only.
+    private static final int LOOPBACK_LOG_WINDOW = 128 << 10;
     private static final int KEEPALIVE_IDLE_SECONDS = 20;
     private static final int KEEPALIVE_INTERVAL_SECONDS = 5;
 
     private final Purpose purpose;
-    private @Nullable Input input;
+    private Socket top = this;
+    private @Nullable InputStream buffered;
 
     Link(Purpose purpose) {
         this.purpose = purpose;
@@ -52,49 +53,21 @@ public final class Link extends Socket {
 
     @Override
     public InputStream getInputStream() throws IOException {
-        return purpose == Purpose.LOG ? input() : super.getInputStream();
+        return requireNonNullElse(buffered, super.getInputStream());
     }
 
-    private Input input() throws IOException {
-        if (input == null) {
-            input = new Input(super.getInputStream());
-        }
-        return input;
+    /** Says that TLS now lies on top. It reads each small record in two steps, which a buffer saves the system. */
+    void cover(Socket secure) throws IOException {
+        top = secure;
+        buffered = new BufferedInputStream(super.getInputStream(), 64 << 10);
     }
 
-    /** Whether bytes have arrived that the driver hasn't taken, which it can't tell itself under TLS. */
-    public boolean hasInput() throws IOException {
-        return input().available() > 0;
+    boolean isCovered() {
+        return buffered != null;
     }
 
-    /** Waits until a read wouldn't block, and returns false if that takes too long. */
-    public boolean awaitInput(Duration longest) throws IOException {
-        int usual = getSoTimeout();
-        setSoTimeout((int) longest.toMillis());
-        try {
-            input().peek();
-            return true;
-        } catch (SocketTimeoutException e) {
-            return false;
-        } finally {
-            setSoTimeout(usual);
-        }
-    }
-
-    private static final class Input extends BufferedInputStream {
-        Input(InputStream source) {
-            super(source, 64 << 10);
-        }
-
-        void peek() throws IOException {
-            if (read() >= 0) {
-                pos--;
-            }
-        }
-
-        @Override
-        public synchronized int available() throws IOException {
-            return count > pos ? count - pos : super.available();
-        }
+    /** The socket that the protocol's own bytes pass through. */
+    Socket top() {
+        return top;
     }
 }

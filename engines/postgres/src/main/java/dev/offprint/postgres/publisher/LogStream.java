@@ -1,5 +1,7 @@
 package dev.offprint.postgres.publisher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Server;
@@ -11,13 +13,14 @@ import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.codec.Encodings;
 import dev.offprint.postgres.codec.Times;
 import dev.offprint.postgres.connect.Connections;
+import dev.offprint.postgres.connect.Frames;
 import dev.offprint.postgres.connect.Link;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.copy.CopyDual;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,19 +31,24 @@ final class LogStream implements AutoCloseable {
     /** A transaction that is sent this long after its commit is part of a backlog. */
     private static final long BEHIND_MICROS = 50_000;
 
-    private static final Duration BEHIND_PAUSE = Duration.ofMillis(15);
+    private static final Duration BEHIND_PAUSE = Duration.ofMillis(30);
     private static final Duration PROMPT_REPLY = Duration.ofMillis(100);
     private static final Duration ROUTINE_REPLY = Duration.ofSeconds(1);
     private static final Duration PING_AFTER = Duration.ofSeconds(10);
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(60);
-    private static final int MESSAGES_PER_LOOK_AT_THE_CLOCK = 256;
+
+    /** A tag, two places and a time come before each message of the log. */
+    private static final int DATA_HEAD = 25;
+
+    /** On its way to a subscriber, a row is in memory several times. */
+    private static final long LARGEST_MESSAGE = Runtime.getRuntime().maxMemory() / 7;
 
     private final Server server;
     private final Lifetime lifetime;
     private final Lifetime connection = new Lifetime();
     private final Sql sql;
     private final Link link;
-    private final CopyDual copy;
+    private final Frames frames;
     private final Duration patience;
     private long confirmed;
     private long repliedAt = System.nanoTime();
@@ -57,19 +65,25 @@ final class LogStream implements AutoCloseable {
             // A server that is busy decoding answers only every half of its own time-out.
             long timeout = sql.number("select setting from pg_settings where name = 'wal_sender_timeout'");
             patience = timeout == 0 ? Duration.ZERO : Duration.ofMillis(Math.max(timeout, LEAST_PATIENCE.toMillis()));
-            Connections.limitSilence(sql, patience);
-            copy = start(
+            frames = new Frames(link);
+            start(
                     "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '1', publication_names '%1$s', messages 'true', binary '%s')"
                             .formatted(slot, encoding.equals(Encodings.BINARY)));
-        } catch (RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             connection.close();
-            throw e;
+            throw e instanceof RuntimeException known ? known : lost(e.toString(), e);
         }
     }
 
-    private CopyDual start(String command) {
+    private void start(String command) throws IOException {
+        byte[] text = command.getBytes(UTF_8);
+        frames.send('Q', new Buffer(text.length + 1).put(text, 0, text.length).put(0));
         try {
-            return Connections.driver(sql).getCopyAPI().copyDual(command);
+            while (frames.tag() != 'W') {
+                if (frames.next() == null && !frames.fill(LEAST_PATIENCE)) {
+                    throw new SocketTimeoutException("it didn't start to send its log");
+                }
+            }
         } catch (SQLException e) {
             throw sql.failure(e);
         }
@@ -79,24 +93,17 @@ final class LogStream implements AutoCloseable {
     void read(PgOutput output, LogSink sink) {
         // Ending the input wakes this thread, and leaves it the way out to confirm what is durable.
         try (Lifetime.Registration ignored = lifetime.onEnd(this::endInput)) {
-            for (int count = 1; !lifetime.hasEnded(); count++) {
-                byte[] message = copy.readFromCopy(false);
-                if (message == null && (link.hasInput() || rest(sink))) {
-                    message = copy.readFromCopy(true);
+            while (!lifetime.hasEnded()) {
+                for (ByteBuffer message = frames.next(); message != null; message = frames.next()) {
+                    accept(message, output, sink);
                 }
-                if (message != null) {
-                    accept(ByteBuffer.wrap(message), output, sink);
-                } else if (!copy.isActive()) {
-                    throw lost("the server ended the stream of its log", null);
+                if (frames.awaitedSize() > LARGEST_MESSAGE && frames.awaited().remaining() > 2 * DATA_HEAD) {
+                    throw tooLarge(output);
                 }
-                if (count % MESSAGES_PER_LOOK_AT_THE_CLOCK == 0) {
-                    replyIfDue(sink);
-                }
+                await(sink);
             }
         } catch (SQLException e) {
-            if (!lifetime.hasEnded()) {
-                throw sql.failure(e);
-            }
+            throw sql.failure(e);
         } catch (IOException e) {
             if (!lifetime.hasEnded()) {
                 throw lost(e.toString(), e);
@@ -104,72 +111,83 @@ final class LogStream implements AutoCloseable {
         }
         try {
             reply(sink, false);
-        } catch (SQLException e) {
+        } catch (IOException e) {
             LOG.debug("the last confirmation didn't get through; the next reading drops the repeats", e);
         }
     }
 
-    private void accept(ByteBuffer in, PgOutput output, LogSink sink) throws SQLException {
-        if (in.get() == 'w') {
-            in.getLong();
-            in.getLong();
-            long sentMicros = in.getLong();
-            output.accept(in);
+    private ReplicationException tooLarge(PgOutput output) {
+        ByteBuffer beginning = frames.awaited();
+        return ReplicationException.stop(
+                ("%s on publisher \"%s\" takes %d MB in the log, too much for a heap of %d MB. Nothing is lost: start again"
+                                + " with eight times as much, as in JAVA_OPTS=-Xmx%dm, and raise `max_value_size` if need be")
+                        .formatted(
+                                output.describe(beginning.position(beginning.position() + DATA_HEAD)),
+                                server,
+                                frames.awaitedSize() >> 20,
+                                Runtime.getRuntime().maxMemory() >> 20,
+                                (frames.awaitedSize() >> 17) + 64));
+    }
+
+    private void accept(ByteBuffer in, PgOutput output, LogSink sink) throws IOException {
+        if (frames.tag() == 'c' || frames.tag() == 'C') {
+            throw lost("it ended the stream of its log", null);
+        } else if (frames.tag() != 'd') {
+            return;
+        }
+        int at = in.position();
+        if (in.array()[at] == 'w') {
+            long sentMicros = Buffer.longAt(in.array(), at + DATA_HEAD - Long.BYTES);
+            output.accept(in.position(at + DATA_HEAD));
             behind = sentMicros - output.committedMicros() > BEHIND_MICROS;
             return;
         }
-        long sent = in.getLong();
-        in.getLong();
+        // A keepalive: how far the server has sent, its time, and whether it wants an answer now.
         if (!output.inTransaction()) {
-            sink.progress(sent);
+            sink.progress(in.getLong(at + 1));
         }
-        if (in.get() != 0) {
+        if (in.get(at + 17) != 0) {
             sink.idle();
             reply(sink, false);
         }
     }
 
-    /** Nothing is waiting: stores what there is and waits. Returns whether more has come. */
-    private boolean rest(LogSink sink) throws IOException, SQLException {
+    /** Reads more. If none is waiting, what there is gets stored first. */
+    private void await(LogSink sink) throws IOException {
         // A reader that takes each message of a backlog at once makes the server pay for waking it every time.
-        if (behind && lifetime.sleep(BEHIND_PAUSE) && link.hasInput()) {
-            return true;
-        }
-        behind = false;
-        heardAt = System.nanoTime();
-        while (!lifetime.hasEnded() && copy.isActive()) {
+        if (!frames.hasInput() && !(behind && lifetime.sleep(BEHIND_PAUSE) && frames.hasInput())) {
+            behind = false;
             sink.idle();
-            replyIfDue(sink);
-            if (link.awaitInput(sink.durable() == confirmed ? ROUTINE_REPLY : PROMPT_REPLY)) {
-                return true;
-            }
-            if (!patience.isZero()
-                    && System.nanoTime() - heardAt > patience.plus(PING_AFTER).toNanos()) {
-                throw lost("it has been silent for " + patience.toSeconds() + " seconds", null);
-            }
         }
-        return false;
-    }
-
-    private void replyIfDue(LogSink sink) throws SQLException {
         long now = System.nanoTime();
-        if (now - repliedAt > (sink.durable() == confirmed ? ROUTINE_REPLY : PROMPT_REPLY).toNanos()) {
-            reply(sink, !behind && now - heardAt > PING_AFTER.toNanos());
+        if (now - repliedAt > replyEvery(sink).toNanos()) {
+            reply(sink, now - heardAt > PING_AFTER.toNanos());
+        }
+        if (frames.fill(replyEvery(sink))) {
+            heardAt = System.nanoTime();
+        } else if (!patience.isZero()
+                && now - heardAt > patience.plus(PING_AFTER).toNanos()) {
+            throw lost("it has been silent for " + patience.toSeconds() + " seconds", null);
         }
     }
 
-    private void reply(LogSink sink, boolean wantsAnswer) throws SQLException {
+    private Duration replyEvery(LogSink sink) {
+        return sink.durable() == confirmed ? ROUTINE_REPLY : PROMPT_REPLY;
+    }
+
+    private void reply(LogSink sink, boolean wantsAnswer) throws IOException {
         confirmed = sink.durable();
         repliedAt = System.nanoTime();
-        Buffer status = new Buffer(34)
-                .put('r')
-                .putLong(confirmed)
-                .putLong(confirmed)
-                .putLong(confirmed)
-                .putLong(Transaction.nowMicros() - Times.EPOCH_MICROS)
-                .put(wantsAnswer ? 1 : 0);
-        copy.writeToCopy(status.array(), 0, status.size());
-        copy.flushCopy();
+        // Written, flushed and applied are all the same to a store.
+        frames.send(
+                'd',
+                new Buffer(34)
+                        .put('r')
+                        .putLong(confirmed)
+                        .putLong(confirmed)
+                        .putLong(confirmed)
+                        .putLong(Transaction.nowMicros() - Times.EPOCH_MICROS)
+                        .put(wantsAnswer ? 1 : 0));
     }
 
     private void endInput() {

@@ -52,6 +52,10 @@ final class PgOutput {
     private final Control control;
     private final LogSink sink;
     private final Map<Integer, List<Outlet>> outlets = new HashMap<>();
+
+    /** One object for equal layouts, as those of partitions are, so that looking one up never compares its fields. */
+    private final Map<Layout, Layout> layouts = new HashMap<>();
+
     private Buffer rows = new Buffer(USUAL_ROW);
     private boolean inTransaction;
     private long commitStart;
@@ -114,7 +118,8 @@ final class PgOutput {
             // An old row holds the large values that the new one leaves out.
             second = tuple(in).over(first);
         }
-        for (Outlet outlet : targets) {
+        for (int i = 0; i < targets.size(); i++) {
+            Outlet outlet = targets.get(i);
             Layout layout = outlet.layout();
             give(
                     outlet,
@@ -136,21 +141,32 @@ final class PgOutput {
     }
 
     private Row tuple(ByteBuffer in) {
+        byte[] bytes = in.array();
+        int at = in.position() + 2;
         int start = rows.size();
-        int count = in.getShort();
-        rows.putShort(count);
-        for (int i = 0; i < count; i++) {
-            byte form = in.get();
+        rows.put(bytes, at - 2, 2);
+        for (int left = Buffer.shortAt(bytes, at - 2); left > 0; left--) {
+            byte form = bytes[at++];
             if (form == 'n' || form == 'u') {
                 rows.putInt(form == 'n' ? Row.NULL : Row.UNCHANGED);
             } else {
-                int at = in.position();
-                int size = 4 + in.getInt();
-                rows.put(in.array(), at, size);
-                in.position(at + size);
+                int size = 4 + Buffer.intAt(bytes, at);
+                rows.put(bytes, at, size);
+                at += size;
             }
         }
+        in.position(at);
         return new Row(rows.array(), start, rows.size() - start);
+    }
+
+    /** Names a message by its beginning. */
+    String describe(ByteBuffer in) {
+        return "IUD".indexOf(in.get()) < 0
+                ? "a message"
+                : outlets(in.getInt()).stream()
+                        .map(outlet -> "a row of table " + outlet.layout().table())
+                        .findFirst()
+                        .orElse("a row");
     }
 
     private List<Outlet> outlets(int leaf) {
@@ -190,7 +206,11 @@ final class PgOutput {
         outlets.put(
                 leaf,
                 tables.stream()
-                        .map(table -> outlet(table, new Layout(table.relation().name(), encoding, fields, identity)))
+                        .map(table -> outlet(
+                                table,
+                                layouts.computeIfAbsent(
+                                        new Layout(table.relation().name(), encoding, fields, identity),
+                                        first -> first)))
                         .toList());
     }
 
