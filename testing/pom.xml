@@ -45,4 +45,82 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <properties>
+    <zonky.system>linux</zonky.system>
+    <zonky.processor>amd64</zonky.processor>
+  </properties>
+
+  <build>
+    <plugins>
+      <!-- The PostgreSQL versions that Debian lacks, as a third party builds them. For tests alone. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>other-postgres-versions</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <includes>*.txz</includes>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.zonky.test.postgres</groupId>
+                  <artifactId>embedded-postgres-binaries-${zonky.system}-${zonky.processor}</artifactId>
+                  <version>14.25.0</version>
+                  <outputDirectory>${project.build.directory}/postgres/14</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.zonky.test.postgres</groupId>
+                  <artifactId>embedded-postgres-binaries-${zonky.system}-${zonky.processor}</artifactId>
+                  <version>16.16.0</version>
+                  <outputDirectory>${project.build.directory}/postgres/16</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.zonky.test.postgres</groupId>
+                  <artifactId>embedded-postgres-binaries-${zonky.system}-${zonky.processor}</artifactId>
+                  <version>17.12.0</version>
+                  <outputDirectory>${project.build.directory}/postgres/17</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.zonky.test.postgres</groupId>
+                  <artifactId>embedded-postgres-binaries-${zonky.system}-${zonky.processor}</artifactId>
+                  <version>18.7.0</version>
+                  <outputDirectory>${project.build.directory}/postgres/18</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>arm</id>
+      <activation>
+        <os>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <zonky.processor>arm64v8</zonky.processor>
+      </properties>
+    </profile>
+    <profile>
+      <id>mac</id>
+      <activation>
+        <os>
+          <family>mac</family>
+        </os>
+      </activation>
+      <properties>
+        <zonky.system>darwin</zonky.system>
+      </properties>
+    </profile>
+  </profiles>
 </project>

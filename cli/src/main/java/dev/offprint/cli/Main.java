@@ -30,6 +30,7 @@ public final class Main {
         try {
             code = Offprint.execute(
                     new Terminal(
+                            System.in,
                             new PrintWriter(System.out, true, UTF_8),
                             new PrintWriter(System.err, true, UTF_8),
                             lifetime),

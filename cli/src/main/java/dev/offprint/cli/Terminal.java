@@ -7,20 +7,21 @@ import dev.offprint.core.ReplicationException;
 import dev.offprint.core.snapshot.SnapshotProgress;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 
-/** Where a command prints, and the lifetime that a signal ends. */
-public record Terminal(PrintWriter out, PrintWriter err, Lifetime lifetime) {
+/** Where a command reads and prints, and the lifetime that a signal ends. */
+public record Terminal(InputStream in, PrintWriter out, PrintWriter err, Lifetime lifetime) {
     /** Asks before something is destroyed. With nobody there to answer, the answer is no. */
     void confirm(String question) {
         try {
-            if (!isInteractive() && System.in.available() == 0) {
+            if (!isInteractive() && in.available() == 0) {
                 throw ReplicationException.usage(question + " Add --yes to confirm");
             }
             err.print(question + " Go on? [y/N] ");
             err.flush();
-            String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
+            String answer = new BufferedReader(new InputStreamReader(in, UTF_8)).readLine();
             if (answer == null || !answer.strip().matches("(?i)y(es)?")) {
                 throw ReplicationException.stop("nothing was changed");
             }

@@ -11,15 +11,19 @@ import java.util.stream.IntStream;
 /** Shows rows in messages. */
 public final class RowText {
     private static final int LONGEST = 60;
+    private static final int MOST_COLUMNS = 8;
 
     private RowText() {}
 
-    /** The row's key, or all of it if the table has none, as in {@code (id = 7)}. */
+    /** The row's key, or its first columns if the table has none, as in {@code (id = 7)}. */
     public static String key(Table table, Encoding encoding, Row row) {
         List<Field> fields = table.fields();
         int[] places = row.fields();
-        int[] shown = table.key().isEmpty() ? IntStream.range(0, fields.size()).toArray() : table.keyFields();
-        StringJoiner text = new StringJoiner(", ", "(", ")");
+        int[] shown = table.key().isEmpty()
+                ? IntStream.range(0, Math.min(fields.size(), MOST_COLUMNS)).toArray()
+                : table.keyFields();
+        StringJoiner text =
+                new StringJoiner(", ", "(", table.key().isEmpty() && fields.size() > MOST_COLUMNS ? ", ...)" : ")");
         for (int index : shown) {
             text.add(fields.get(index).name() + " = " + value(fields.get(index), encoding, row, places[index]));
         }

@@ -51,10 +51,8 @@ final class PostgresSnapshot implements Snapshot {
     /** The signature, flags and extension length that the first row of a binary COPY comes behind. */
     private static final int COPY_HEADER = 19;
 
-    private static final String BLOCKERS = """
-            select distinct blocker from pg_locks, unnest(pg_blocking_pids(pid)) blocker
-            where not granted and pid not in (
-              select pid from pg_stat_activity where application_name = current_setting('application_name'))""";
+    private static final String BLOCKERS =
+            "select distinct blocker from pg_locks, unnest(pg_blocking_pids(pid)) blocker where not granted";
 
     private final Server server;
     private final Control control;

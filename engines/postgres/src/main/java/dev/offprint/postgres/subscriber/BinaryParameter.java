@@ -14,13 +14,24 @@ final class BinaryParameter extends PGobject implements PGBinaryObject {
     private final int start;
     private final int size;
 
-    /** A negative size is NULL. */
-    BinaryParameter(String driverType, byte[] bytes, int start, int size) {
-        this.type = driverType;
-        this.value = size < 0 ? null : "";
+    private BinaryParameter(byte[] bytes, int start, int size) {
         this.bytes = bytes;
         this.start = start;
         this.size = size;
+    }
+
+    /** A negative size is NULL. */
+    static PGobject of(String driverType, byte[] bytes, int start, int size) {
+        // The driver takes a binary value of no bytes for NULL. Every type that has such a value reads it from empty
+        // text.
+        PGobject parameter = size > 0 ? new BinaryParameter(bytes, start, size) : new PGobject();
+        parameter.setType(driverType);
+        try {
+            parameter.setValue(size < 0 ? null : "");
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+        return parameter;
     }
 
     /** Makes the driver send a type in binary, and returns the driver's name for it. */
@@ -35,7 +46,7 @@ final class BinaryParameter extends PGobject implements PGBinaryObject {
 
     @Override
     public int lengthInBytes() {
-        return Math.max(0, size);
+        return size;
     }
 
     @Override

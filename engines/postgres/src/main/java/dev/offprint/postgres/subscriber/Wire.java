@@ -21,6 +21,7 @@ import dev.offprint.postgres.codec.Times;
 import dev.offprint.postgres.connect.Connections;
 import java.util.Arrays;
 import java.util.List;
+import org.postgresql.util.PGobject;
 
 /** How one field of an article's rows travels to its column: as the publisher's bytes, or as text that is cast. */
 final class Wire {
@@ -104,12 +105,12 @@ final class Wire {
         return (value instanceof Value.Special ? value.text() : Times.print(value)).getBytes(UTF_8);
     }
 
-    BinaryParameter parameter(Row row, int field) {
+    PGobject parameter(Row row, int field) {
         if (binary || row.size(field) < 0) {
-            return new BinaryParameter(scalarType, row.bytes(), row.start(field), row.size(field));
+            return BinaryParameter.of(scalarType, row.bytes(), row.start(field), row.size(field));
         }
         byte[] text = text(row, field);
-        return new BinaryParameter(scalarType, text, 0, text.length);
+        return BinaryParameter.of(scalarType, text, 0, text.length);
     }
 
     /** Gathers this field of many rows into one array parameter. */
@@ -134,8 +135,8 @@ final class Wire {
             }
         }
 
-        BinaryParameter parameter() {
-            return new BinaryParameter(arrayType, out.array(), 0, out.size());
+        PGobject parameter() {
+            return BinaryParameter.of(arrayType, out.array(), 0, out.size());
         }
     }
 }

@@ -1,0 +1,73 @@
+package dev.offprint.core.apply;
+
+import dev.offprint.core.model.Row;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes of a row's key: a view of the row where its fields are neighbours, as they mostly are. */
+final class Key implements Comparable<Key> {
+    private final byte[] bytes;
+    private final int from;
+    private final int to;
+
+    /** The first bytes of the first value, which order most keys as their index does. */
+    private final long lead;
+
+    private final int hash;
+
+    private Key(byte[] bytes, int from, int to) {
+        this.bytes = bytes;
+        this.from = from;
+        this.to = to;
+        long first = 0;
+        int mixed = 0;
+        for (int i = from + 4; i < to; i++) {
+            if (i < from + 12) {
+                first |= (bytes[i] & 0xffL) << (8 * (from + 11 - i));
+            }
+            mixed = mixed * 0x01000193 + (bytes[i] & 0xff);
+        }
+        lead = first;
+        hash = mixed;
+    }
+
+    static Key of(Row row, int[] fields) {
+        int last = fields.length - 1;
+        for (int i = 0; i < last; i++) {
+            if (fields[i] + 1 != fields[i + 1]) {
+                Row picked = row.project(fields);
+                return new Key(picked.bytes(), picked.first(), picked.length());
+            }
+        }
+        int start = row.first();
+        for (int i = 0; i < fields[0]; i++) {
+            start = row.next(start);
+        }
+        int end = start;
+        for (int i = 0; i <= last; i++) {
+            end = row.next(end);
+        }
+        return new Key(row.bytes(), start, end);
+    }
+
+    @Override
+    public int compareTo(Key other) {
+        return lead != other.lead
+                ? Long.compareUnsigned(lead, other.lead)
+                : Arrays.compareUnsigned(bytes, from, to, other.bytes, other.from, other.to);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        if (!(other instanceof Key key) || lead != key.lead || to - from != key.to - key.from) {
+            return false;
+        }
+        // A short key is all in its lead, but for the size in front.
+        return to - from <= 12 ? bytes[from + 3] == key.bytes[key.from + 3] : compareTo(key) == 0;
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+}

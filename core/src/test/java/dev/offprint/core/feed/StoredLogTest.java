@@ -1,0 +1,214 @@
+package dev.offprint.core.feed;
+
+import static dev.offprint.core.Fixtures.START;
+import static dev.offprint.core.Fixtures.layout;
+import static dev.offprint.core.Fixtures.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.offprint.core.engine.Capture;
+import dev.offprint.core.model.Change;
+import dev.offprint.core.model.Layout;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Transaction;
+import dev.offprint.core.store.DistributionStore;
+import dev.offprint.core.store.Layouts;
+import dev.offprint.core.store.StoredLog;
+import dev.offprint.core.store.embedded.EmbeddedStore;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The log reader, the store and its reader together, on a real file. */
+class StoredLogTest {
+    private static final int ROWS_OF_SEVERAL_PARTS = 150_000;
+
+    @TempDir
+    Path folder;
+
+    private DistributionStore store;
+    private StoredLog log;
+    private LogReader reader;
+
+    @BeforeEach
+    void open() {
+        store = EmbeddedStore.open(folder);
+        store.log("pub").start(START);
+        reopen(START.place());
+    }
+
+    @AfterEach
+    void close() {
+        store.close();
+    }
+
+    /** As after a kill: what wasn't stored is gone, and the publisher starts where it was last released. */
+    private void reopen(long released) {
+        store.close();
+        store = EmbeddedStore.open(folder);
+        log = store.log("pub");
+        reader = new LogReader("pub", log, new Layouts(store.catalog()), () -> {});
+        reader.start(new Capture.Bounds("slot", released, Long.MAX_VALUE));
+    }
+
+    private List<Change> give(String table, int rows) {
+        Layout layout = layout(table);
+        List<Change> changes = IntStream.range(0, rows)
+                .<Change>mapToObj(id -> new Change.Insert(layout, row(id, rows)))
+                .toList();
+        changes.forEach(reader::change);
+        return changes;
+    }
+
+    private void commit(long place, int rows) {
+        give("t", rows);
+        reader.commit(place, 0);
+        reader.idle();
+    }
+
+    private Map<Long, List<Change>> read(long after) {
+        Map<Long, List<Change>> transactions = new LinkedHashMap<>();
+        Feed.Reader stored = new StoredReader(log, new Layouts(store.catalog()), after);
+        for (Transaction next = stored.peek(); next != null; stored.advance(), next = stored.peek()) {
+            transactions
+                    .computeIfAbsent(next.place(), place -> new ArrayList<>())
+                    .addAll(next.changes());
+        }
+        return transactions;
+    }
+
+    private void damage(String statement) throws SQLException {
+        try (Connection file = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("store.db"));
+                Statement sql = file.createStatement()) {
+            assertThat(sql.executeUpdate(statement)).isEqualTo(1);
+        }
+        reopen(log.extent().orElseThrow().head().place());
+    }
+
+    @Test
+    void transactionsOfEveryKindAndSizeComeBackInOrderFromAnyPlace() {
+        Random random = new Random(5);
+        NavigableMap<Long, List<Change>> given = new TreeMap<>();
+        for (long place = 110; place < 1000; place += 10) {
+            List<Change> changes = new ArrayList<>(
+                    give("t" + random.nextInt(3), random.nextInt(30) == 0 ? ROWS_OF_SEVERAL_PARTS : random.nextInt(4)));
+            if (random.nextInt(4) == 0) {
+                reader.idle();
+            }
+            List<Change> others = List.of(
+                    new Change.Update(layout("u"), null, row(1, Row.UNCHANGED)),
+                    new Change.Update(layout("t0"), row(1, Row.NULL), row(2, 3)),
+                    new Change.Delete(layout("v"), row(2, Row.NULL)),
+                    new Change.Truncate(new Name("s", "t")),
+                    new Change.Altered(Name.of("t"), "how"));
+            others.subList(0, random.nextInt(others.size() + 1)).forEach(change -> {
+                reader.change(change);
+                changes.add(change);
+            });
+            reader.commit(place, 0);
+            if (!changes.isEmpty()) {
+                given.put(place, changes);
+            }
+        }
+        reader.idle();
+        reopen(reader.durable());
+        for (long after : new long[] {100, 555, 560, 990}) {
+            assertThat(read(after).equals(given.tailMap(after, false)))
+                    .as("after %d", after)
+                    .isTrue();
+        }
+        assertThat(log.backlog(100).transactions()).isEqualTo(given.size());
+    }
+
+    @Test
+    void nothingIsVisibleOrReleasedBeforeItsCommitIsStored() {
+        commit(110, 1);
+        give("t", ROWS_OF_SEVERAL_PARTS);
+        reader.idle();
+        assertThat(reader.durable()).isEqualTo(110);
+        assertThat(read(100)).containsOnlyKeys(110L);
+
+        reopen(110);
+        commit(120, 2);
+        assertThat(read(110).get(120L)).hasSize(2);
+        assertThat(log.backlog(100).changes()).isEqualTo(3);
+    }
+
+    @Test
+    void repeatsAreDropped() {
+        commit(110, 1);
+        commit(120, ROWS_OF_SEVERAL_PARTS);
+        reopen(100);
+        commit(110, 1);
+        assertThat(reader.durable()).isEqualTo(100);
+        commit(120, ROWS_OF_SEVERAL_PARTS);
+        commit(130, 2);
+        assertThat(read(100).values()).map(List::size).containsExactly(1, ROWS_OF_SEVERAL_PARTS, 2);
+    }
+
+    @Test
+    void anotherHistoryUnderTheSamePlacesIsRefused() {
+        commit(110, 1);
+        reopen(100);
+        commit(105, 1);
+        assertThatThrownBy(() -> commit(115, 1)).hasMessageContaining("restored");
+        assertThatThrownBy(() -> reopen(111)).hasMessageContaining("re-created");
+    }
+
+    @Test
+    void aDamagedRecordIsCaught() throws SQLException {
+        commit(110, 1);
+        commit(120, 1);
+        damage("update batch set data = cast(data || x'00' as blob), size = size + 1 where after = 100");
+        assertThatThrownBy(() -> read(100)).hasMessageContaining("damaged");
+    }
+
+    @Test
+    void aMissingRecordIsNeverPassedOver() throws SQLException {
+        commit(110, 1);
+        commit(120, 1);
+        commit(130, 1);
+        damage("delete from batch where after = 110");
+        assertThatThrownBy(() -> read(100)).hasMessageContaining("lacks");
+    }
+
+    @Test
+    void aTransactionStaysUntilAllHaveItAndForTheRetentionAfter() {
+        Instant noon = Instant.parse("2026-01-01T12:00:00Z");
+        Retention retention = new Retention(log, store.catalog(), Duration.ofHours(1));
+        retention.pinHead("fast");
+        retention.pinHead("slow");
+        commit(110, ROWS_OF_SEVERAL_PARTS);
+        commit(120, 1);
+        retention.move("fast", 120);
+        retention.cleanUp(noon.minus(Duration.ofDays(9)));
+        retention.move("slow", 110);
+        retention.cleanUp(noon);
+        retention.cleanUp(noon.plus(Duration.ofMinutes(59)));
+        assertThat(read(100)).containsOnlyKeys(110L, 120L);
+
+        retention.cleanUp(noon.plus(Duration.ofMinutes(60)));
+
+        assertThat(log.extent().orElseThrow().floor()).isEqualTo(110);
+        assertThat(read(110)).containsOnlyKeys(120L);
+        assertThatThrownBy(() -> read(100)).hasMessageContaining("lacks");
+        assertThat(folder.resolve("store.db").toFile().length()).isLessThan(300_000);
+    }
+}

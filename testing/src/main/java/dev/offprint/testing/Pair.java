@@ -1,0 +1,35 @@
+package dev.offprint.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The databases of a test, whatever their engines. */
+public interface Pair {
+    Db publisher();
+
+    Db subscriber();
+
+    /** One more database of the subscriber's engine. */
+    Db anotherSubscriber();
+
+    Rig rig();
+
+    <T extends AutoCloseable> T own(T resource);
+
+    /** Runs scripts on the publisher, and then {@code sync}. */
+    default void change(String... scripts) {
+        publisher().run(scripts);
+        rig().sync();
+    }
+
+    default void assertSame(String... tables) {
+        assertSame(subscriber(), tables);
+    }
+
+    default void assertSame(Db copy, String... tables) {
+        for (String table : tables) {
+            assertThat(copy.table(table))
+                    .as("table %s", table)
+                    .isEqualTo(publisher().table(table));
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.offprint.testing;
+
+import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.local.Installation;
+import dev.offprint.postgres.local.LocalPostgres;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** A database on a throwaway PostgreSQL server. */
+public final class PostgresDb extends Db {
+    private static final AtomicInteger COUNT = new AtomicInteger();
+    private static final Map<String, LocalPostgres> SHARED = new ConcurrentHashMap<>();
+
+    private final LocalPostgres server;
+    private final String name = "test" + COUNT.incrementAndGet();
+
+    public PostgresDb(LocalPostgres server) {
+        this.server = server;
+        administer("create database " + name);
+    }
+
+    /** A server for a test that stops or kills it. Killing a process loses nothing that the system was given. */
+    public static LocalPostgres ownServer(Installation installation, String... settings) {
+        return LocalPostgres.create(
+                installation,
+                Stream.concat(
+                                Stream.of(
+                                        "fsync = off",
+                                        "max_replication_slots = 20",
+                                        "max_wal_senders = 20",
+                                        "max_prepared_transactions = 2"),
+                                Stream.of(settings))
+                        .toArray(String[]::new));
+    }
+
+    public static PostgresDb publisher() {
+        return new PostgresDb(SHARED.computeIfAbsent("publisher", role -> ownServer(Installation.find())));
+    }
+
+    public static PostgresDb subscriber() {
+        return new PostgresDb(SHARED.computeIfAbsent("subscriber", role -> ownServer(Installation.find())));
+    }
+
+    public LocalPostgres server() {
+        return server;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public String url() {
+        return server.url(name);
+    }
+
+    /** For a role whose password is its name. */
+    public String url(String role) {
+        return "postgresql://%1$s:%1$s@127.0.0.1:%2$d/%3$s".formatted(role, server.port(), name);
+    }
+
+    @Override
+    public Sql connect() {
+        return server.connect(name);
+    }
+
+    @Override
+    public void watch(String table) {
+        run(
+                "create or replace function nothing() returns trigger language plpgsql as $$ begin return null; end $$",
+                "create trigger watch after insert or update or delete on " + table
+                        + " for each row execute function nothing()",
+                "alter table " + table + " enable always trigger watch");
+    }
+
+    @Override
+    public void beginSnapshot(Sql session) {
+        session.execute("begin isolation level repeatable read");
+    }
+
+    @Override
+    public boolean hasTable(String table) {
+        return value("select to_regclass('" + table + "') is not null").equals("t");
+    }
+
+    @Override
+    public List<String> offprintObjects() {
+        return rows("""
+                select nspname from pg_namespace where nspname = 'offprint'
+                union all select relname from pg_class where relname like 'load\\_%'
+                union all select pubname from pg_publication where pubname like 'offprint%'
+                union all select evtname from pg_event_trigger
+                union all select slot_name from pg_replication_slots where database = current_database()""");
+    }
+
+    public String slot() {
+        return value(
+                "select slot_name from pg_replication_slots where database = current_database() and not temporary");
+    }
+
+    /** Refuses new sessions and ends the present ones, as a server that is down does, or lets them in again. */
+    public void setReachable(boolean reachable) {
+        administer("alter database " + name + " allow_connections " + reachable);
+        if (!reachable) {
+            endSessions();
+        }
+    }
+
+    public void endSessions() {
+        administer("select pg_terminate_backend(pid, 10000) from pg_stat_activity where datname = '" + name + "'");
+    }
+
+    @Override
+    public Runnable backup() {
+        setReachable(false);
+        administer("create database " + name + "_backup template " + name);
+        setReachable(true);
+        return () -> {
+            drop();
+            administer("alter database " + name + "_backup rename to " + name);
+        };
+    }
+
+    /** Puts an empty database in this one's place. */
+    public void replace() {
+        drop();
+        administer("create database " + name);
+    }
+
+    private void drop() {
+        setReachable(false);
+        administer("drop database " + name + " with (force)");
+    }
+
+    private void administer(String statement) {
+        try (Sql sql = server.connect("postgres")) {
+            sql.execute(statement);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (server.process().isPresent()) {
+            drop();
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.offprint.testing;
+
+import dev.offprint.core.Folders;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.jdbc.Sql;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+
+/** A SQLite file in a folder of its own. */
+public final class SqliteDb extends Db {
+    private final Path folder;
+
+    public SqliteDb() {
+        try {
+            folder = Files.createTempDirectory("offprint-sqlite-");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public Path file() {
+        return folder.resolve("copy.db");
+    }
+
+    @Override
+    public String url() {
+        return "sqlite:" + file();
+    }
+
+    @Override
+    public Sql connect() {
+        try {
+            return new Sql(
+                    DriverManager.getConnection("jdbc:" + url() + "?busy_timeout=30000"),
+                    cause -> ReplicationException.stop(cause.toString(), cause),
+                    () -> {});
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Override
+    protected void execute(Statement statement, String script) throws SQLException {
+        statement.executeUpdate(script);
+    }
+
+    @Override
+    public void watch(String table) {
+        run("create trigger watch_" + table + " after update on " + table + " begin select 1; end");
+    }
+
+    @Override
+    public void beginSnapshot(Sql session) {
+        session.execute("begin");
+    }
+
+    @Override
+    public boolean hasTable(String table) {
+        return !rows("select 1 from sqlite_schema where name = '" + table + "'").isEmpty();
+    }
+
+    @Override
+    public List<String> offprintObjects() {
+        return rows("select name from sqlite_schema where name like 'offprint%'");
+    }
+
+    @Override
+    public Runnable backup() {
+        Path backup = folder.resolve("backup.db");
+        run("backup to " + backup);
+        return () -> run("restore from " + backup);
+    }
+
+    @Override
+    public void close() {
+        Folders.delete(folder);
+    }
+}

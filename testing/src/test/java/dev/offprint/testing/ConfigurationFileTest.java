@@ -1,0 +1,152 @@
+package dev.offprint.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Configuration;
+import dev.offprint.core.config.Existing;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.config.Subscription;
+import dev.offprint.postgres.connect.PostgresUrl;
+import dev.offprint.service.config.ConfigurationFile;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConfigurationFileTest {
+    private static final String FILE = """
+            listen: 127.0.0.1:8477
+            retention: 90m
+            servers:
+              shop: {url: "postgresql://app@db1:5432/shop", password: "${SHOP_PASSWORD}"}
+              laptop:
+                url: sqlite:copy.db
+            publications:
+              sales:
+                server: shop
+                articles:
+                  - customers
+                  - {table: "billing.*"}
+            subscriptions:
+              nightly:
+                publication: sales
+                server: laptop
+                sync: automatic
+                existing: truncate
+                deliver: rows
+                ddl: {mode: off, add: perform}
+            """;
+
+    @TempDir
+    Path folder;
+
+    private Configuration read(byte[] content) throws IOException {
+        return ConfigurationFile.read(
+                Files.write(folder.resolve("offprint.yaml"), content), Map.of("SHOP_PASSWORD", "p@$1\\")::get);
+    }
+
+    private Configuration read(String content) throws IOException {
+        return read(content.getBytes(UTF_8));
+    }
+
+    @Test
+    void readsEveryKey() throws IOException {
+        Configuration configuration = read(FILE);
+        Subscription nightly = configuration.subscription("nightly");
+        assertThat(configuration.data()).isEqualTo(folder.resolve(".offprint"));
+        assertThat(configuration.retention()).isEqualTo(Duration.ofMinutes(90));
+        assertThat(nightly.existing()).isEqualTo(Existing.TRUNCATE);
+        assertThat(nightly.publication().server().password()).isEqualTo("p@$1\\");
+        assertThat(nightly.publication().articles()).hasSize(2);
+        assertThat(configuration.toString()).doesNotContain("p@$1");
+    }
+
+    @Test
+    void aFileAsPeopleSaveItReadsTheSame() throws IOException {
+        Configuration clean = read(FILE);
+        assertThat(read("\uFEFF" + FILE.replace("\n", "\r\n"))).isEqualTo(clean);
+        assertThat(read(("\uFEFF" + FILE).getBytes(StandardCharsets.UTF_16LE))).isEqualTo(clean);
+        assertThat(read("---\n"
+                        + FILE.replace("truncate", "TRUNCATE ")
+                                .replace("servers:", "Servers:")
+                                .replace("90m", "1.5 H")
+                                .strip()))
+                .isEqualTo(clean);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"", "# nothing yet", "servers:\npublications: {}\nsubscriptions: null", "{\n\t\"servers\": {}\n}"
+            })
+    void anySectionMayBeEmptyOrAbsent(String content) throws IOException {
+        assertThat(read(content).subscriptions()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '\'', textBlock = """
+            existing: truncate   | exsting: truncate          | line 18: unknown key "exsting" in `subscriptions.nightly`; did you mean "existing"?
+            existing: truncate   | existing: wipe             | line 18: `subscriptions.nightly.existing` can
+            server: laptop       | server: lapto              | line 16: there is no server "lapto"; did you mean "laptop"?
+            server: shop         | server: laptop             | line 9: server "laptop" is sqlite, which can
+            SHOP_PASSWORD        | OTHER                      | line 4: `servers.shop.password` needs the environment variable OTHER
+            retention: 90m       | retention: 90              | line 2: `retention` must be a time with its unit
+            '  laptop:'          | '  shop:'                  | line 5: "shop" is in `servers` twice
+            '- customers'        | '- *'                      | line 11: this isn
+            sqlite:copy.db       | oracle://a:hunter2@db/x    | line 6: the URL of server "laptop" must start with
+            app@db1              | app:hunter2/@db1           | line 4: the URL of server "shop" isn
+            'password: "${SHOP_PASSWORD}"' | 'password:hunter2' | line 4: unknown key "password"
+            '"${SHOP_PASSWORD}"}'| '"hunter2'                 | this isn
+            '"${SHOP_PASSWORD}"' | '*hunter2'                 | this isn""")
+    void aMistakeIsNamedWithItsLineAndNoPassword(String right, String wrong, String message) {
+        assertThat(FILE).contains(right);
+        assertThatThrownBy(() -> read(FILE.replace(right, wrong)))
+                .isInstanceOfSatisfying(
+                        ReplicationException.class,
+                        failure -> assertThat(failure.kind()).isEqualTo(ReplicationException.Kind.USAGE))
+                .hasMessageContaining(message)
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            postgres://app:p@ss+w%2Fd@db/shop              | jdbc:postgresql://db/shop            | app | p@ss+w/d
+            postgresql://a%40b@[::1]:5433,db2/my%20db      | jdbc:postgresql://[::1]:5433,db2/my+db | a@b |
+            jdbc:postgresql://db/shop?user=a@b&password=x: | jdbc:postgresql://db/shop            | a@b | x:""")
+    void aUrlIsTakenApartForTheDriver(String url, String jdbc, String user, String password) {
+        PostgresUrl parsed = PostgresUrl.parse(new Server("s", url, null, folder));
+        assertThat(parsed.jdbc()).isEqualTo(jdbc);
+        assertThat(parsed.options().getProperty("user")).isEqualTo(user);
+        assertThat(parsed.options().getProperty("password")).isEqualTo(password);
+    }
+
+    @Test
+    void everyConfigurationInTheDocsIsValid() throws IOException {
+        List<String> examples = new ArrayList<>();
+        try (Stream<Path> pages = Stream.concat(Files.list(Path.of("../docs")), Stream.of(Path.of("../README.md")))) {
+            for (Path page : pages.toList()) {
+                Pattern.compile("(?s)```yaml\n(.*?)```")
+                        .matcher(Files.readString(page))
+                        .results()
+                        .forEach(found -> examples.add(found.group(1)));
+            }
+        }
+        assertThat(examples).isNotEmpty();
+        for (String example : examples) {
+            assertThat(read(example).subscriptions()).as(example).isNotEmpty();
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.offprint.testing.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.offprint.testing.PostgresDb;
+import dev.offprint.testing.Rig;
+import dev.offprint.testing.Scenario;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The privileges that the docs list are enough, for roles that are no superusers. */
+class PrivilegesTest extends Scenario<PostgresDb, PostgresDb> {
+    private final String reader = publisher.name() + "_reader";
+    private final String writer = subscriber.name() + "_writer";
+
+    PrivilegesTest() {
+        super(PostgresDb::publisher, PostgresDb::subscriber);
+    }
+
+    @BeforeEach
+    void createRoles() {
+        publisher.run("create role %1$s login password '%1$s'".formatted(reader), """
+                create table keyed (id int primary key); insert into keyed values (1);
+                create table keyless (id int) partition by range (id); create table low partition of keyless for values from (0) to (10)""");
+        subscriber.run("create role %1$s login password '%1$s'".formatted(writer));
+        rig.server("pub", publisher.url(reader)).server("sub", subscriber.url(writer));
+    }
+
+    private void allowSubscribing() {
+        subscriber.run(
+                "grant create on database " + subscriber.name() + " to " + writer,
+                "grant create on schema public to " + writer);
+    }
+
+    private void allowPublishingAsOwner() {
+        publisher.run(
+                "alter role " + reader + " replication",
+                "grant create on database " + publisher.name() + " to " + reader);
+        Stream.of("keyed", "keyless", "low")
+                .forEach(table -> publisher.run("alter table " + table + " owner to " + reader));
+    }
+
+    private void assertReplicates() {
+        rig.sync();
+        change("insert into keyless values (1), (1)", "update keyless set id = 2", "update keyed set id = 2");
+        assertSame("keyed", "keyless");
+    }
+
+    @Test
+    void checkGivesTheStatementForEachProblem() {
+        Rig.Result check = rig.offprint("check");
+        assertThat(check.code()).isEqualTo(1);
+        assertThat(check.out())
+                .contains(
+                        "ALTER ROLE " + reader + " REPLICATION;",
+                        "GRANT SELECT ON public.keyed TO " + reader + ";",
+                        "doesn't own table public.keyed",
+                        "GRANT CREATE ON DATABASE " + publisher.name(),
+                        "GRANT USAGE, CREATE ON SCHEMA \"public\" TO " + writer + ";",
+                        "CREATE SCHEMA \"offprint\" AUTHORIZATION " + writer + ";");
+        assertThat(publisher.offprintObjects()).isEmpty();
+    }
+
+    @Test
+    void anOwnerWithReplicationPublishesAndDrops() {
+        allowSubscribing();
+        allowPublishingAsOwner();
+        rig.offprint("check").succeeded();
+        assertReplicates();
+
+        // With no event trigger, a new partition must stay unpublished until it has an identity.
+        publisher.run(
+                "create table high partition of keyless default; alter table high owner to " + reader,
+                "update keyless set id = id");
+        rig.sync();
+        change("insert into keyless values (50)", "update keyless set id = id + 1");
+        assertSame("keyless");
+
+        rig.offprint("drop", "--all", "--yes").succeeded();
+        assertThat(publisher.offprintObjects()).isEmpty();
+        assertThat(subscriber.offprintObjects()).isEmpty();
+    }
+
+    @Test
+    void aDbaCanDoTheSetUpForARoleThatOnlyReads() {
+        allowSubscribing();
+        publisher.run(rig.offprint("check", "--sql").succeeded().out());
+        rig.offprint("check").succeeded();
+        assertReplicates();
+
+        String left =
+                rig.offprint("drop", "--all", "--yes").failed("Have a DBA run").err();
+        publisher.run(left.substring(left.indexOf("run:\n") + 5, left.lastIndexOf(';') + 1));
+        rig.offprint("drop", "--all", "--yes").succeeded();
+        assertThat(publisher.offprintObjects()).isEmpty();
+        assertThat(publisher.value("select relreplident from pg_class where relname = 'low'"))
+                .isEqualTo("d");
+    }
+
+    @Test
+    void aPolicyGivesAnErrorAndNotAShortCopy() {
+        allowSubscribing();
+        allowPublishingAsOwner();
+        publisher.run("alter table keyed enable row level security, force row level security");
+        rig.offprint("sync").failed("row-level security", "keyed", "BYPASSRLS");
+        publisher.run("alter role " + reader + " bypassrls");
+        assertReplicates();
+    }
+
+    @Test
+    void foreignKeysAtTheSubscriberNeedTheReplicaRole() {
+        allowSubscribing();
+        allowPublishingAsOwner();
+        subscriber.run(
+                "create table parent (id int primary key); create table keyed (id int primary key references parent); alter table keyed owner to "
+                        + writer);
+        String grant = "GRANT SET ON PARAMETER session_replication_role TO " + writer + ";";
+        rig.offprint("sync").failed("foreign keys", "session_replication_role");
+        subscriber.run(
+                Integer.parseInt(subscriber.value("show server_version_num")) >= 150000
+                        ? grant
+                        : "alter role " + writer + " set session_replication_role = replica");
+        assertReplicates();
+    }
+}
