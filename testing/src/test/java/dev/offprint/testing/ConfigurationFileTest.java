@@ -136,8 +136,9 @@ class ConfigurationFileTest {
     @Test
     void everyConfigurationInTheDocsIsValid() throws IOException {
         List<String> examples = new ArrayList<>();
-        try (Stream<Path> pages = Stream.concat(Files.list(Path.of("../docs")), Stream.of(Path.of("../README.md")))) {
-            for (Path page : pages.toList()) {
+        try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
+            for (Path page :
+                    Stream.concat(docs, Stream.of(Path.of("../README.md"))).toList()) {
                 Pattern.compile("(?s)```yaml\n(.*?)```")
                         .matcher(Files.readString(page))
                         .results()
