@@ -28,6 +28,8 @@ import picocli.CommandLine.Option;
             WaitCommand.class,
             SteeringCommands.Pause.class,
             SteeringCommands.Resume.class,
+            SteeringCommands.Refresh.class,
+            SnapshotCommand.class,
             SteeringCommands.Reinitialize.class,
             SteeringCommands.Drop.class
         })
@@ -67,6 +69,7 @@ public final class Offprint {
                 .setOut(terminal.out())
                 .setErr(terminal.err())
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionStrategy(root::run)
                 .setParameterExceptionHandler((mistake, given) -> root.refuse(mistake))
                 .execute(arguments);
@@ -76,13 +79,15 @@ public final class Offprint {
         if (CommandLine.printHelpIfRequested(parsed)) {
             return 0;
         }
-        if (!parsed.hasSubcommand()) {
-            parsed.commandSpec().commandLine().usage(terminal.err());
+        CommandLine last =
+                parsed.asCommandLineList().get(parsed.asCommandLineList().size() - 1);
+        if (!(last.getCommandSpec().userObject() instanceof Subcommand command)) {
+            last.usage(terminal.err());
             return 2;
         }
         Logging.setLevel(verbose ? Level.DEBUG : Level.INFO);
         try {
-            return ((Subcommand) parsed.subcommand().commandSpec().userObject()).run(this);
+            return command.run(this);
         } catch (RuntimeException | OutOfMemoryError thrown) {
             ReplicationException failure = ReplicationException.of(thrown);
             terminal.err().println("offprint: " + (terminal.lifetime().hasEnded() ? "interrupted" : failure.message()));

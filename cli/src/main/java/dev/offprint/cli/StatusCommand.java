@@ -58,6 +58,15 @@ final class StatusCommand implements Subcommand {
         status.subscriptions().stream()
                 .filter(each -> each.error() != null)
                 .forEach(each -> offprint.print("\n" + each.name() + ": " + each.error()));
+        for (Status.OfSubscription each : status.subscriptions()) {
+            if (each.refreshed() != null) {
+                offprint.print("\n" + each.name() + ": last refreshed at " + each.refreshed());
+            }
+            if (!each.leftOver().isEmpty()) {
+                offprint.print("\n%s: left over, until `offprint drop %1$s --article NAME`: %s"
+                        .formatted(each.name(), String.join(", ", each.leftOver())));
+            }
+        }
         if (!status.running()) {
             offprint.print("\nNo distributor is running, so later changes are still in the publishers' logs.");
         }

@@ -7,6 +7,8 @@ import dev.offprint.core.config.Server;
 import dev.offprint.core.distributor.Request;
 import dev.offprint.service.Requests;
 import dev.offprint.service.Status;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,7 +19,7 @@ import picocli.CommandLine.Parameters;
 final class SteeringCommands {
     private SteeringCommands() {}
 
-    private static int send(Offprint offprint, Request request) {
+    static int send(Offprint offprint, Request request) {
         Requests.steer(offprint.configuration(), request, offprint.lifetime()).forEach(offprint::print);
         return 0;
     }
@@ -43,8 +45,19 @@ final class SteeringCommands {
         }
     }
 
+    @Command(name = "refresh", description = "Take a new snapshot for a subscription with sync: refresh, now.")
+    static final class Refresh extends OfOne {
+        @Override
+        public int run(Offprint offprint) {
+            return send(offprint, Request.to(Request.Verb.REFRESH, name));
+        }
+    }
+
     @Command(name = "reinitialize", description = "Copy a subscription's tables again, from a new snapshot.")
     static final class Reinitialize extends OfOne {
+        @Option(names = "--article", paramLabel = "NAME", description = "Only this article; may be repeated.")
+        List<String> articles = new ArrayList<>();
+
         @Mixin
         Confirmation confirmation = new Confirmation();
 
@@ -53,8 +66,9 @@ final class SteeringCommands {
             Server subscriber = offprint.configuration().subscription(name).server();
             confirmation.ask(
                     offprint,
-                    "This replaces the rows of subscription \"" + name + "\" on server \"" + subscriber + "\".");
-            return send(offprint, Request.to(Request.Verb.REINITIALIZE, name));
+                    "This replaces the rows of " + (articles.isEmpty() ? "" : String.join(", ", articles) + " in ")
+                            + "subscription \"" + name + "\" on server \"" + subscriber + "\".");
+            return send(offprint, new Request(Request.Verb.REINITIALIZE, name, articles, false));
         }
     }
 
@@ -69,6 +83,12 @@ final class SteeringCommands {
         @Nullable
         String name;
 
+        @Option(
+                names = "--article",
+                paramLabel = "NAME",
+                description = "Only this article, which is left over; may be repeated.")
+        List<String> articles = new ArrayList<>();
+
         @Option(names = "--all", description = "Every subscription.")
         boolean all;
 
@@ -82,7 +102,7 @@ final class SteeringCommands {
 
         @Override
         public int run(Offprint offprint) {
-            if (all == (name != null)) {
+            if (all == (name != null) || (all && !articles.isEmpty())) {
                 throw ReplicationException.usage("name one subscription to drop, or give --all");
             }
             if (name != null) {
@@ -90,11 +110,16 @@ final class SteeringCommands {
             }
             confirmation.ask(
                     offprint,
-                    "This ends " + (all ? "every subscription" : "subscription \"" + name + "\"")
+                    "This ends " + (articles.isEmpty() ? "" : String.join(", ", articles) + " in ")
+                            + (all ? "every subscription" : "subscription \"" + name + "\"")
                             + " and discards the changes that wait for it; the tables stay.");
             return send(
                     offprint,
-                    new Request(all ? Request.Verb.DROP_ALL : Request.Verb.DROP, requireNonNullElse(name, ""), force));
+                    new Request(
+                            all ? Request.Verb.DROP_ALL : Request.Verb.DROP,
+                            requireNonNullElse(name, ""),
+                            articles,
+                            force));
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.offprint.cli;
 
 import dev.offprint.core.distributor.Distributor;
+import dev.offprint.core.distributor.Outcome;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -14,19 +15,19 @@ final class SyncCommand implements Subcommand {
 
     @Override
     public int run(Offprint offprint) {
-        List<Distributor.Outcome> outcomes;
+        List<Outcome> outcomes;
         try (Distributor distributor =
                 Distributor.open(offprint.configuration(), offprint.terminal().progress(), offprint.lifetime())) {
             outcomes = distributor.sync();
         }
-        Map<Boolean, List<Distributor.Outcome>> failed = outcomes.stream()
-                .collect(Collectors.partitioningBy(outcome -> outcome.result() == Distributor.Outcome.Result.FAILED));
+        Map<Boolean, List<Outcome>> failed = outcomes.stream()
+                .collect(Collectors.partitioningBy(outcome -> outcome.result() == Outcome.Result.FAILED));
         format.print(
                 offprint,
                 outcomes,
                 () -> failed.getOrDefault(false, List.of())
                         .forEach(outcome -> offprint.print(outcome.subscription() + ": " + outcome.message())));
-        List<Distributor.Outcome> failures = failed.getOrDefault(true, List.of());
+        List<Outcome> failures = failed.getOrDefault(true, List.of());
         failures.forEach(outcome -> offprint.terminal()
                 .err()
                 .println("offprint: subscription \"" + outcome.subscription() + "\" stopped: " + outcome.message()));

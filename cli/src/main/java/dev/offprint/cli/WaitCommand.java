@@ -3,6 +3,8 @@ package dev.offprint.cli;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Configuration;
+import dev.offprint.core.config.Subscription;
+import dev.offprint.core.config.Topology;
 import dev.offprint.service.Requests;
 import dev.offprint.service.Status;
 import dev.offprint.service.config.Units;
@@ -34,10 +36,16 @@ final class WaitCommand implements Subcommand {
         names.forEach(configuration::subscription);
         List<String> awaited = !names.isEmpty()
                 ? names
-                : Status.of(configuration).subscriptions().stream()
-                        .filter(each -> each.state() != Status.State.DROPPED && each.state() != Status.State.LEFT_OVER)
-                        .map(Status.OfSubscription::name)
-                        .toList();
+                : new Topology(configuration)
+                        .waves().stream()
+                                .flatMap(List::stream)
+                                .map(Subscription::name)
+                                .filter(name -> Status.of(configuration, name)
+                                                .subscriptions()
+                                                .get(0)
+                                                .state()
+                                        != Status.State.DROPPED)
+                                .toList();
         try (Lifetime waiting = offprint.lifetime().child()) {
             if (timeout != null) {
                 Duration longest = Units.duration(timeout.matches("[\\d.]+") ? timeout + "s" : timeout)

@@ -3,12 +3,34 @@ package dev.offprint.core;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** What the JDK lacks for folders. */
 public final class Folders {
     private Folders() {}
+
+    /** Creates a folder that only its owner can enter, unless it exists. */
+    public static void createPrivate(Path folder) throws IOException {
+        if (!Files.isDirectory(folder)) {
+            restrict(Files.createDirectories(folder), "rwx------");
+        }
+    }
+
+    /** Creates an empty file that only its owner can read, unless it exists. */
+    public static Path createPrivateFile(Path file) throws IOException {
+        if (file.toFile().createNewFile()) {
+            restrict(file, "rw-------");
+        }
+        return file;
+    }
+
+    private static void restrict(Path path, String permissions) throws IOException {
+        if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(permissions));
+        }
+    }
 
     /** Deletes a folder with all that it holds, if it exists. */
     public static void delete(Path folder) {

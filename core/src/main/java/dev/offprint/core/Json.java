@@ -24,6 +24,10 @@ public final class Json {
         }
     }
 
+    public static String writeForPeople(Object value) {
+        return MAPPER.valueToTree(value).toPrettyString() + "\n";
+    }
+
     public static <T> T read(String json, Class<T> type) {
         try {
             return MAPPER.readValue(json, type);

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * The span of a piece of work. Ending it aborts whatever the work is blocked in, which an interrupt can't do for a
@@ -58,6 +59,14 @@ public final class Lifetime implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return false;
+        }
+    }
+
+    /** Takes a lock, unless this ends first. */
+    public void lock(ReentrantLock lock) {
+        while (!lock.tryLock()) {
+            sleep(Duration.ofMillis(10));
+            check();
         }
     }
 

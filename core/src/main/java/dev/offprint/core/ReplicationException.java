@@ -18,6 +18,8 @@ public final class ReplicationException extends RuntimeException {
         UNREACHABLE,
         /** Offprint gave way to someone else's lock or statement. Always retried. */
         BUSY,
+        /** Nothing is wrong, and nothing can go on until the user has done their part. */
+        WAITING,
         /** The publisher's log no longer continues the store's. Only a new snapshot mends that. */
         LOG_LOST;
 

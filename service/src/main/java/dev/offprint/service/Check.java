@@ -1,18 +1,19 @@
 package dev.offprint.service;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Worker;
+import dev.offprint.core.article.Cut;
 import dev.offprint.core.config.Configuration;
-import dev.offprint.core.config.Publication;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.config.Subscription;
-import dev.offprint.core.distributor.Registration;
 import dev.offprint.core.distributor.Registry;
 import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Demand;
 import dev.offprint.core.engine.Engine;
 import dev.offprint.core.engine.Engines;
 import dev.offprint.core.engine.Finding;
@@ -24,7 +25,7 @@ import dev.offprint.core.model.Position;
 import dev.offprint.core.model.Table;
 import dev.offprint.core.snapshot.Article;
 import dev.offprint.core.snapshot.Holdings;
-import dev.offprint.core.snapshot.SnapshotAgent;
+import dev.offprint.core.snapshot.Planner;
 import dev.offprint.core.store.DistributionStore;
 import dev.offprint.core.store.embedded.EmbeddedStore;
 import java.util.ArrayList;
@@ -81,12 +82,12 @@ public final class Check {
         try (DistributionStore store = EmbeddedStore.open(configuration.data())) {
             Check check = new Check(configuration, store, lifetime);
             for (Server server : configuration.servers().values()) {
-                if (!check.publications(server).isEmpty()) {
+                if (check.subscriptions(server).stream().anyMatch(each -> !each.isRefresh())) {
                     try (Source source = check.source(server)) {
                         List<Finding> found = new ArrayList<>();
-                        Set<Name> tables = check.tables(server, source, found);
+                        List<Demand> demands = check.demands(server, source, found);
                         Finding.refuseProblems(found);
-                        scripts.put(server.name(), source.capture().script(tables));
+                        scripts.put(server.name(), source.capture().script(demands));
                     }
                 }
             }
@@ -95,7 +96,7 @@ public final class Check {
     }
 
     private void server(Server server) {
-        if (!publications(server).isEmpty()) {
+        if (!subscriptions(server).isEmpty()) {
             on(server, found -> publisher(server, found));
         } else if (Engines.of(server) instanceof Engine.Subscribing engine) {
             on(server, found -> engine.subscriber(server, lifetime).close());
@@ -104,7 +105,18 @@ public final class Check {
 
     private void publisher(Server server, List<Finding> found) {
         try (Source source = source(server)) {
-            found.addAll(source.capture().check(tables(server, source, found)));
+            List<Demand> demands = demands(server, source, found);
+            if (subscriptions(server).stream().anyMatch(each -> !each.isRefresh())) {
+                found.addAll(source.capture().check(demands));
+            }
+            // The tables of a server that republishes come with the first sync.
+            if (configuration.subscriptions().values().stream()
+                            .anyMatch(each -> each.server().equals(server))
+                    && !source.isCaptured()) {
+                found.replaceAll(finding -> finding.message().contains("matches no table")
+                        ? Finding.warning(finding.message() + " yet", null)
+                        : finding);
+            }
             configuration.agents().forEach((agent, subscriptions) -> {
                 Subscription first = subscriptions.get(0);
                 if (first.publication().server().equals(server)) {
@@ -119,17 +131,33 @@ public final class Check {
         }
     }
 
-    private Set<Name> tables(Server server, Source source, List<Finding> found) {
-        Set<Name> tables = new LinkedHashSet<>();
-        for (Publication publication : publications(server)) {
-            Inventory.Resolution resolution = source.inventory().resolve(publication);
+    /** What the server's subscriptions need of its log. */
+    private List<Demand> demands(Server server, Source source, List<Finding> found) {
+        List<Demand> demands = new ArrayList<>();
+        for (Subscription subscription : subscriptions(server)) {
+            Inventory.Resolution resolution = source.inventory().resolve(subscription);
             found.addAll(resolution.findings());
-            if (configuration.subscriptions().values().stream()
-                    .anyMatch(each -> each.publication().equals(publication))) {
-                tables.addAll(resolution.tables());
+            List<Name> names = resolution.articles().stream()
+                    .map(Inventory.Published::table)
+                    .distinct()
+                    .toList();
+            Map<Name, Table> tables = source.describe(names).stream().collect(toMap(Table::name, table -> table));
+            List<Demand> needed = resolution.articles().stream()
+                    .filter(article -> tables.containsKey(article.table()))
+                    .map(article -> Cut.of(
+                                    requireNonNull(tables.get(article.table())),
+                                    article.definition(),
+                                    article.arrival(),
+                                    found)
+                            .demand())
+                    .toList();
+            if (subscription.isRefresh()) {
+                found.addAll(source.publisher().checkReading(names));
+            } else {
+                demands.addAll(needed);
             }
         }
-        return tables;
+        return demands;
     }
 
     private void subscriber(AgentId agent, List<Subscription> subscriptions, Source source, List<Finding> found) {
@@ -139,18 +167,35 @@ public final class Check {
                 .ifPresent(why -> found.add(Finding.problem("subscription \"" + each.name() + "\": " + why, null))));
         try (Subscriber subscriber = Engines.subscribing(server).subscriber(server, lifetime)) {
             Holdings holdings = new Holdings(agent, subscriber);
-            List<Finding> naming = new ArrayList<>();
-            List<Article> missing = holdings.articles(subscriptions, source.inventory(), naming).stream()
-                    .filter(article -> holdings.live(article).isEmpty()
-                            && registry.mode(article.subscription()) != Registration.Mode.DROPPED)
+            List<Article> missing = holdings.articles(subscriptions, source.inventory(), found).stream()
+                    .filter(article -> article.subscription().isRefresh()
+                            || holdings.live(article)
+                                    .filter(article::isCopiedBy)
+                                    .isEmpty())
+                    .filter(article -> !registry.isDropped(article.subscription())
+                            && holdings.aside(article)
+                                    .filter(copy -> copy.state() == Copy.State.EXPORTED)
+                                    .isEmpty())
                     .toList();
-            subscriptions.forEach(each -> naming.removeAll(
-                    source.inventory().resolve(each.publication()).findings()));
-            found.addAll(naming);
-            List<Table> tables = source.describe(
-                    missing.stream().map(Article::table).distinct().toList());
-            SnapshotAgent.plan(holdings, missing, tables, new Position(source.identity(), "", 0), found)
-                    .forEach(copy -> found.add(Finding.change(describe(copy))));
+            Planner planner = new Planner(holdings, new Position(source.identity(), "", 0), found);
+            planner.refuseSelf(missing, source.instance());
+            for (Copy copy : planner.plan(
+                    missing,
+                    source.describe(
+                            missing.stream().map(Article::table).distinct().toList()))) {
+                found.add(Finding.change(
+                        switch (configuration.subscription(copy.subscription()).sync()) {
+                            case AUTOMATIC, REFRESH -> describe(copy);
+                            case MANUAL -> "write files that " + describe(copy);
+                            case NONE ->
+                                "take table " + copy.destination() + " to hold the rows of "
+                                        + copy.table().name();
+                        }));
+            }
+            // What is wrong with the articles themselves is the publisher's, and said there.
+            List<Finding> publishers = new ArrayList<>();
+            demands(subscriptions.get(0).publication().server(), source, publishers);
+            found.removeAll(publishers);
             if (!holdings.live().isEmpty()) {
                 subscriber
                         .ledger()
@@ -161,7 +206,7 @@ public final class Check {
                                 "offprint reinitialize "
                                         + holdings.live().get(0).subscription())));
             } else if (!missing.isEmpty()) {
-                found.add(Finding.change("keep the position, and what was copied, in two tables of Offprint's own"));
+                found.add(Finding.change("keep the position, and what was copied, in tables of Offprint's own"));
             }
         }
     }
@@ -171,21 +216,21 @@ public final class Check {
             case CREATE -> "create table %s and copy";
             case RECREATE -> "DROP table %s, create it anew and copy";
             case ADD -> "add to table %s";
-            case REPLACE -> "REPLACE the rows of table %s with";
+            case REPLACE -> "REPLACE the article's rows in table %s with";
             case RESHAPE -> "alter table %s and REPLACE its rows with";
         };
         return action.formatted(copy.destination()) + " the rows of "
                 + copy.table().name();
     }
 
-    private List<Publication> publications(Server server) {
-        return configuration.publications().values().stream()
-                .filter(each -> each.server().equals(server))
+    private List<Subscription> subscriptions(Server publisher) {
+        return configuration.subscriptions().values().stream()
+                .filter(each -> each.publication().server().equals(publisher))
                 .toList();
     }
 
     private Source source(Server server) {
-        return new Source(server, store, configuration.retention(), Worker.Patience.BRIEF, lifetime);
+        return new Source(server, store, configuration, Worker.Patience.BRIEF, lifetime);
     }
 
     private void on(Server server, Consumer<List<Finding>> work) {

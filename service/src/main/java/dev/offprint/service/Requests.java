@@ -30,6 +30,11 @@ public final class Requests {
     private Requests() {}
 
     public static List<String> steer(Configuration configuration, Request request, Lifetime lifetime) {
+        if (request.verb() == Request.Verb.REFRESH
+                && !configuration.subscription(request.subscription()).isRefresh()) {
+            throw ReplicationException.usage("subscription \"" + request.subscription()
+                    + "\" doesn't have `sync: refresh`; `offprint reinitialize` copies it again");
+        }
         while (true) {
             lifetime.check();
             Optional<Distributor> own = Distributor.tryOpen(configuration, SnapshotProgress.NONE, lifetime);
@@ -83,28 +88,23 @@ public final class Requests {
     }
 
     private static boolean isUpToDate(Configuration configuration, Subscription subscription, Lifetime lifetime) {
-        boolean drained = Status.of(configuration).subscriptions().stream()
-                .anyMatch(status -> status.name().equals(subscription.name())
-                        && status.state() == Status.State.IDLE
-                        && status.position() != null
-                        && status.backlog().transactions() == 0);
-        if (!drained) {
-            return false;
+        Status.OfSubscription status =
+                Status.of(configuration, subscription.name()).subscriptions().get(0);
+        if (status.state() != Status.State.IDLE
+                || status.position() == null
+                || status.backlog().transactions() > 0) {
+            return status.state() == Status.State.IDLE && status.refreshed() != null;
         }
         try (DistributionStore store = EmbeddedStore.open(configuration.data());
                 Source source = new Source(
-                        subscription.publication().server(),
-                        store,
-                        configuration.retention(),
-                        Worker.Patience.BRIEF,
-                        lifetime)) {
+                        subscription.publication().server(), store, configuration, Worker.Patience.BRIEF, lifetime)) {
             AgentStatus last = Registry.in(store.catalog())
                     .agents()
                     .get(subscription.agent())
                     .orElse(AgentStatus.NEW);
             long head = source.head();
             return last.state() == AgentStatus.State.REPLICATING
-                    && !source.capture().hasUnreadChanges()
+                    && !source.hasNews(subscription)
                     // A distributor that started meanwhile may have taken the changes from the log.
                     && source.head() == head
                     && store.log(source.name()).backlog(last.place()).transactions() == 0;

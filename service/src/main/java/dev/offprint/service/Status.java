@@ -1,5 +1,6 @@
 package dev.offprint.service;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -11,12 +12,14 @@ import dev.offprint.core.config.Subscription;
 import dev.offprint.core.distributor.Registration;
 import dev.offprint.core.distributor.Registry;
 import dev.offprint.core.feed.Source;
+import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Position;
 import dev.offprint.core.model.Transaction;
 import dev.offprint.core.store.DistributionStore;
 import dev.offprint.core.store.StoredLog;
 import dev.offprint.core.store.embedded.EmbeddedStore;
 import dev.offprint.core.store.embedded.StoreLock;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +41,8 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
         REPLICATING,
         /** Nothing is wrong, and no distributor is running. */
         IDLE,
+        /** For its schedule, or for the user to load a manual snapshot. */
+        WAITING,
         RETRYING,
         STOPPED,
         PAUSED,
@@ -51,6 +56,14 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
         }
     }
 
+    /**
+     * One subscription.
+     *
+     * @param refreshed when its last refresh finished
+     * @param leftOver the tables that are no longer its articles, and not yet dropped
+     * @param error why it has stopped, retries or waits
+     */
+    @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
     public record OfSubscription(
             String name,
             String publisher,
@@ -59,6 +72,8 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
             @Nullable String position,
             Backlog backlog,
             @Nullable Latency latency,
+            @Nullable String refreshed,
+            List<String> leftOver,
             @Nullable String error) {}
 
     /** What waits in the store. */
@@ -96,6 +111,8 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
                 OfSubscription status = of(name, registration, store, running);
                 if (registration.mode() == Registration.Mode.DROPPED) {
                     all.computeIfPresent(name, (same, fresh) -> in(fresh, State.DROPPED, null));
+                } else if (registration.mode() == Registration.Mode.DROPPING) {
+                    all.put(name, in(status, State.STOPPED, Registry.unfinishedDrop(name)));
                 } else if (configured == null) {
                     all.put(
                             name,
@@ -136,6 +153,8 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
                 null,
                 new Backlog(0, 0),
                 null,
+                null,
+                List.of(),
                 null);
     }
 
@@ -148,6 +167,8 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
                 status.position(),
                 status.backlog(),
                 status.latency(),
+                status.refreshed(),
+                status.leftOver(),
                 error);
     }
 
@@ -158,11 +179,12 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
                 ? new StoredLog.Backlog(0, 0, 0)
                 : store.log(registration.publisher()).backlog(agent.place());
         Latency latency = null;
-        if (backlog.transactions() > 0 || agent.logMicros() >= 0) {
+        AgentStatus.Latency last = requireNonNullElse(agent.latency(), new AgentStatus.Latency(0, 0));
+        if (backlog.transactions() > 0 || agent.latency() != null) {
             long waited = backlog.transactions() > 0
                     ? Transaction.nowMicros() - backlog.oldestStoredMicros()
-                    : agent.storeMicros();
-            latency = new Latency(Math.max(0, agent.logMicros()) / 1000.0, Math.max(0, waited) / 1000.0);
+                    : last.storeMicros();
+            latency = new Latency(last.logMicros() / 1000.0, Math.max(0, waited) / 1000.0);
         }
         State state = switch (agent.state()) {
             case STOPPED -> State.STOPPED;
@@ -173,9 +195,12 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
         };
         String error = agent.error();
         Source.Trouble trouble = Source.trouble(store, registration.publisher()).orElse(null);
-        if (error == null && trouble != null) {
+        if (error == null && trouble != null && registration.readsLog()) {
             error = trouble.message();
             state = running && trouble.kind().mayPass() ? State.RETRYING : State.STOPPED;
+        } else if (error == null && agent.waiting().containsKey(name)) {
+            error = agent.waiting().get(name);
+            state = State.WAITING;
         }
         return new OfSubscription(
                 name,
@@ -185,6 +210,13 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
                 agent.place() == 0 ? null : Position.format(agent.place()),
                 new Backlog(backlog.transactions(), backlog.changes()),
                 latency,
+                agent.refreshedMicros() == 0
+                        ? null
+                        : Instant.ofEpochSecond(agent.refreshedMicros() / 1_000_000)
+                                .toString(),
+                agent.leftOver().getOrDefault(name, List.of()).stream()
+                        .map(Name::name)
+                        .toList(),
                 error);
     }
 }

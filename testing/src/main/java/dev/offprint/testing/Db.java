@@ -1,8 +1,12 @@
 package dev.offprint.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.offprint.jdbc.Sql;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -22,6 +26,18 @@ public abstract class Db implements AutoCloseable {
 
     /** Begins a transaction in which the session sees the database as at its first query. */
     public abstract void beginSnapshot(Sql session);
+
+    /** Runs a folder's scripts with the engine's own client. */
+    public abstract void runWithClient(Path folder) throws IOException, InterruptedException;
+
+    protected static void shell(Path folder, String command) throws IOException, InterruptedException {
+        Process client = new ProcessBuilder("bash", "-c", command)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(client.getInputStream().readAllBytes(), UTF_8);
+        assertThat(client.waitFor()).as(output).isZero();
+    }
 
     public abstract boolean hasTable(String table);
 

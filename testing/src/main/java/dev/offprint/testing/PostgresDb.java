@@ -3,6 +3,8 @@ package dev.offprint.testing;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.local.Installation;
 import dev.offprint.postgres.local.LocalPostgres;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -82,6 +84,14 @@ public final class PostgresDb extends Db {
     }
 
     @Override
+    public void runWithClient(Path folder) throws IOException, InterruptedException {
+        shell(
+                folder,
+                "cat *.sql | '" + Installation.find().bin().resolve("psql")
+                        + "' --single-transaction -v ON_ERROR_STOP=1 -f - " + url());
+    }
+
+    @Override
     public boolean hasTable(String table) {
         return value("select to_regclass('" + table + "') is not null").equals("t");
     }
@@ -92,6 +102,7 @@ public final class PostgresDb extends Db {
                 select nspname from pg_namespace where nspname = 'offprint'
                 union all select relname from pg_class where relname like 'load\\_%'
                 union all select pubname from pg_publication where pubname like 'offprint%'
+                union all select tgname from pg_trigger where tgname like 'offprint%'
                 union all select evtname from pg_event_trigger
                 union all select slot_name from pg_replication_slots where database = current_database()""");
     }

@@ -24,13 +24,16 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
 
 /** A configuration in a folder of its own, and Offprint's commands on it. Its publication is {@code p}. */
 public final class Rig implements AutoCloseable {
@@ -67,6 +70,7 @@ public final class Rig implements AutoCloseable {
     private final Map<String, Object> servers = new LinkedHashMap<>();
     private final Map<String, Object> publications = new LinkedHashMap<>();
     private final Map<String, Map<String, Object>> subscriptions = new LinkedHashMap<>();
+    private @Nullable String example;
     private final Deque<Runnable> tidying = new ArrayDeque<>();
 
     /** With the server {@code pub}, all of whose tables the subscription {@code s} takes to the server {@code sub}. */
@@ -89,6 +93,15 @@ public final class Rig implements AutoCloseable {
 
     public Path data() {
         return folder.resolve(".offprint");
+    }
+
+    /** Takes a file of the folder {@code examples} instead, with these databases for its URLs in their order. */
+    public Rig example(String name, Db... databases) throws IOException {
+        Iterator<Db> next = List.of(databases).iterator();
+        example = Pattern.compile("\\$\\{\\w+_URL}")
+                .matcher(Files.readString(Path.of("../examples", name)))
+                .replaceAll(found -> next.next().url());
+        return this;
     }
 
     public Rig set(String key, Object value) {
@@ -234,7 +247,7 @@ public final class Rig implements AutoCloseable {
         try {
             // Moved into place, since a command that is starting may be reading it.
             return Files.move(
-                    Files.writeString(folder.resolve("next.yaml"), Json.write(file)),
+                    Files.writeString(folder.resolve("next.yaml"), example != null ? example : Json.write(file)),
                     file(),
                     StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {

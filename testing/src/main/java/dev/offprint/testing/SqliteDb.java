@@ -61,6 +61,11 @@ public final class SqliteDb extends Db {
     }
 
     @Override
+    public void runWithClient(Path scripts) throws IOException, InterruptedException {
+        shell(scripts, "cat *.sql | sqlite3 -bail '" + file() + "'");
+    }
+
+    @Override
     public boolean hasTable(String table) {
         return !rows("select 1 from sqlite_schema where name = '" + table + "'").isEmpty();
     }

@@ -3,10 +3,12 @@ package dev.offprint.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.offprint.core.Folders;
 import dev.offprint.core.Ids;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.config.Configuration;
 import dev.offprint.core.distributor.Distributor;
+import dev.offprint.core.distributor.Outcome;
 import dev.offprint.core.snapshot.SnapshotProgress;
 import dev.offprint.service.Status;
 import dev.offprint.service.config.ConfigurationFile;
@@ -41,9 +43,7 @@ class CommandsTest extends Scenario<PostgresDb, PostgresDb> {
         Configuration configuration =
                 ConfigurationFile.read(file, name -> publisher.server().password());
         try (Distributor distributor = Distributor.open(configuration, SnapshotProgress.NONE, new Lifetime())) {
-            assertThat(distributor.sync())
-                    .extracting(Distributor.Outcome::result)
-                    .containsExactly(Distributor.Outcome.Result.CAUGHT_UP);
+            assertThat(distributor.sync()).extracting(Outcome::result).containsExactly(Outcome.Result.CAUGHT_UP);
         }
         assertThat(folder.resolve("copy.db")).exists();
         assertThat(Files.getPosixFilePermissions(folder.resolve(".offprint/store.db")))
@@ -248,5 +248,69 @@ class CommandsTest extends Scenario<PostgresDb, PostgresDb> {
                 .isZero();
         assertThat(publisher.offprintObjects()).isEmpty();
         assertThat(subscriber.offprintObjects()).isEmpty();
+    }
+
+    @Test
+    void aDropThatFailedHalfWayCopiesNothingAgain() {
+        rig.option("s", "existing", "keep").sync();
+        publisher.setReachable(false);
+        rig.offprint("drop", "s", "--yes").failed("--force");
+        publisher.setReachable(true);
+        rig.offprint("sync").failed("drop didn't finish");
+        rig.offprint("drop", "s", "--yes").succeeded();
+        assertThat(publisher.offprintObjects()).isEmpty();
+        assertSame("t");
+    }
+
+    @Test
+    void aSubscriptionThatReturnsAfterAForcedDropIsNotTakenForCurrent() {
+        PostgresDb other = anotherSubscriber();
+        publisher.run("create table u (id int primary key)");
+        rig.articles("t")
+                .publication("q", "pub", "u")
+                .server("other", other.url())
+                .subscription("other", "q", "other")
+                .sync();
+        other.setReachable(false);
+        rig.without("other").offprint("drop", "other", "--yes", "--force").succeeded();
+        other.setReachable(true);
+        publisher.run("insert into u values (1)");
+        rig.subscription("other", "q", "other")
+                .offprint("sync")
+                .failed("dropped from replication", "reinitialize other");
+        rig.reinitialize("other");
+        rig.sync();
+        assertSame(other, "u");
+    }
+
+    @Test
+    void dropFindsWhatALostStoreLeft() {
+        rig.sync();
+        Folders.delete(rig.data());
+        rig.offprint("drop", "--all", "--yes").succeeded();
+        assertThat(publisher.offprintObjects()).isEmpty();
+        assertThat(subscriber.offprintObjects()).isEmpty();
+    }
+
+    @Test
+    void takingOverFromAnotherFolderLeavesThatStoresSlot() {
+        PostgresDb other = anotherSubscriber();
+        rig.also("other", other).sync();
+        Rig second = own(new Rig(publisher, subscriber));
+        assertThat(second.offprint("reinitialize", "s", "--yes").succeeded().out())
+                .contains("pg_drop_replication_slot");
+        publisher.run("insert into t values (2)");
+        rig.without("s").sync();
+        assertSame(other, "t");
+    }
+
+    @Test
+    void waitWithoutADistributorSeesNewTablesAndSchemaChanges() {
+        rig.sync();
+        publisher.run("create table later as select 1 as n");
+        rig.offprint("wait", "--timeout", "1").failed("hasn't caught up");
+        rig.sync();
+        publisher.run("alter table t add n int");
+        rig.offprint("wait", "--timeout", "1").failed("hasn't caught up");
     }
 }

@@ -103,6 +103,9 @@ class ConfigurationFileTest {
             server: laptop       | server: lapto              | line 16: there is no server "lapto"; did you mean "laptop"?
             server: shop         | server: laptop             | line 9: server "laptop" is sqlite, which can
             SHOP_PASSWORD        | OTHER                      | line 4: `servers.shop.password` needs the environment variable OTHER
+            sync: automatic      | schedule: nightly          | line 17: `schedule` must be a cron expression
+            '"billing.*"}'       | 'a, where: }'              | line 12: `publications.sales.articles.where` is empty
+            '"billing.*"}'       | '"billing.*", as: b}'      | line 12: `as` names one table
             retention: 90m       | retention: 90              | line 2: `retention` must be a time with its unit
             '  laptop:'          | '  shop:'                  | line 5: "shop" is in `servers` twice
             '- customers'        | '- *'                      | line 11: this isn
@@ -143,6 +146,11 @@ class ConfigurationFileTest {
                         .matcher(Files.readString(page))
                         .results()
                         .forEach(found -> examples.add(found.group(1)));
+            }
+        }
+        try (Stream<Path> files = Files.list(Path.of("../examples"))) {
+            for (Path file : files.toList()) {
+                examples.add(Files.readString(file).replaceAll("\\$\\{\\w+_URL}", "postgresql://db/any"));
             }
         }
         assertThat(examples).isNotEmpty();

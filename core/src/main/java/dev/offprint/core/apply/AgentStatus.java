@@ -1,16 +1,29 @@
 package dev.offprint.core.apply;
 
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Transaction;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a distribution agent last said of itself.
+ * What an agent last said of itself.
  *
  * @param place up to which it has nothing left to apply; 0 before its first snapshot appears
- * @param logMicros how long the last applied transaction was in the publisher's log; -1 before the first
- * @param storeMicros how long it was then in the store
+ * @param latency of the last transaction that it applied
+ * @param refreshedMicros when it last finished a refresh; 0 if never
+ * @param waiting for each subscription that waits for the user or the clock, why
+ * @param leftOver for each subscription, the tables that are no longer its articles
  */
-public record AgentStatus(State state, long place, @Nullable String error, long logMicros, long storeMicros) {
-    public static final AgentStatus NEW = new AgentStatus(State.STARTING, 0, null, -1, -1);
+public record AgentStatus(
+        State state,
+        long place,
+        @Nullable String error,
+        @Nullable Latency latency,
+        long refreshedMicros,
+        Map<String, String> waiting,
+        Map<String, List<Name>> leftOver) {
+    public static final AgentStatus NEW = new AgentStatus(State.STARTING, 0, null, null, 0, Map.of(), Map.of());
 
     public enum State {
         STARTING,
@@ -20,7 +33,22 @@ public record AgentStatus(State state, long place, @Nullable String error, long 
         STOPPED
     }
 
+    /** How long a transaction took to reach the store, and then the subscriber. */
+    public record Latency(long logMicros, long storeMicros) {}
+
     public AgentStatus in(State other, @Nullable String why) {
-        return new AgentStatus(other, place, why, logMicros, storeMicros);
+        return new AgentStatus(other, place, why, latency, refreshedMicros, waiting, leftOver);
+    }
+
+    AgentStatus at(long passed, @Nullable Latency last) {
+        return new AgentStatus(state, passed, error, last == null ? latency : last, refreshedMicros, waiting, leftOver);
+    }
+
+    AgentStatus refreshed() {
+        return new AgentStatus(State.REPLICATING, place, null, latency, Transaction.nowMicros(), waiting, leftOver);
+    }
+
+    public AgentStatus noting(Map<String, String> nowWaiting, Map<String, List<Name>> nowLeftOver) {
+        return new AgentStatus(state, place, error, latency, refreshedMicros, nowWaiting, nowLeftOver);
     }
 }

@@ -1,7 +1,9 @@
 package dev.offprint.core.apply;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.offprint.core.article.Selection;
 import dev.offprint.core.engine.RowText;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.engine.TableWriter;
@@ -10,7 +12,6 @@ import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Layout;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Row;
-import dev.offprint.core.snapshot.ValueLimit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,17 +25,15 @@ import java.util.Map;
  * what that table has folded, and one that a trigger sees after what every table has.
  */
 final class Applier {
-    private record Binding(Target target, Projection projection) {}
+    private record Binding(Target target, Selection selection) {}
 
     private final Subscriber subscriber;
-    private final ValueLimit limit;
     private final Map<Name, List<Target>> targets;
     private final Map<Layout, Binding[]> bindings = new HashMap<>();
     private final List<Target> folded = new ArrayList<>();
 
-    Applier(Subscriber subscriber, List<Target> targets, ValueLimit limit) {
+    Applier(Subscriber subscriber, List<Target> targets) {
         this.subscriber = subscriber;
-        this.limit = limit;
         this.targets = targets.stream()
                 .collect(groupingBy(target -> target.copy().table().name()));
     }
@@ -69,20 +68,25 @@ final class Applier {
 
     private void apply(Change.OfRow change, Binding binding, boolean inOrder) {
         Target target = binding.target();
-        Projection projection = binding.projection();
-        String mismatch = projection.mismatch();
-        if (mismatch != null) {
-            throw target.altered(mismatch);
+        Selection selection = binding.selection();
+        String mismatch = selection.mismatch();
+        boolean inserts = change instanceof Change.Insert;
+        if (mismatch != null || !(inserts || selection.identifies())) {
+            throw target.altered(requireNonNullElse(mismatch, "its key or its replica identity changed"));
         }
-        Row subject = projection.of(change.subject());
-        Row before = change instanceof Change.Insert ? null : subject;
+        // An update that leaves the filter becomes a delete, and one that enters it an insert.
+        Row subject = selection.select(change.subject());
+        Row before = inserts ? null : subject;
         Row after = change instanceof Change.Delete ? null : subject;
         if (change instanceof Change.Update update && update.before() != null) {
-            after = projection.of(update.after());
+            after = selection.select(update.after());
+        }
+        if (before == null && after == null) {
+            return;
         }
         Encoding encoding = change.layout().encoding();
         if (after != null) {
-            limit.check(target.copy().table(), encoding, after);
+            target.limit().check(target.copy().table(), encoding, after);
         }
         TableWriter writer = target.writerFor(encoding);
         if (inOrder || writer.order() == TableWriter.Order.VISIBLE) {
@@ -118,7 +122,7 @@ final class Applier {
             return "table " + change.table();
         }
         Binding binding = bindings(row.layout())[0];
-        if (binding.projection().mismatch() != null) {
+        if (binding.selection().mismatch() != null) {
             return "table " + change.table();
         }
         String verb =
@@ -126,7 +130,7 @@ final class Applier {
         String key = RowText.key(
                 binding.target().copy().table(),
                 row.layout().encoding(),
-                binding.projection().of(row.subject()));
+                binding.selection().project(row.subject()));
         return "%s of row %s in table %s".formatted(verb, key, change.table());
     }
 
@@ -142,7 +146,7 @@ final class Applier {
     private Binding[] bind(Layout layout) {
         return targets.getOrDefault(layout.table(), List.of()).stream()
                 .map(target ->
-                        new Binding(target, new Projection(layout, target.copy().table())))
+                        new Binding(target, new Selection(layout, target.copy().cut())))
                 .toArray(Binding[]::new);
     }
 }

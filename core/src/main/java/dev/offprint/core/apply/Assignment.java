@@ -1,31 +1,29 @@
 package dev.offprint.core.apply;
 
-import dev.offprint.core.config.Existing;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.snapshot.SnapshotProgress;
-import dev.offprint.core.snapshot.ValueLimit;
 import java.util.List;
 
 /**
- * What one distribution agent is to do.
+ * What one agent is to do.
  *
  * @param subscriptions all of one publisher and one subscriber
  * @param mostBytes about how much memory one group of transactions may take
+ * @param onDemand whether snapshots are taken now, whatever their schedules say
  */
 public record Assignment(
-        AgentId id, List<Subscription> subscriptions, ValueLimit limit, long mostBytes, SnapshotProgress progress) {
+        AgentId id, List<Subscription> subscriptions, long mostBytes, boolean onDemand, SnapshotProgress progress) {
     Server subscriber() {
         return subscriptions.get(0).server();
     }
 
-    Existing existing(Copy copy) {
+    Subscription of(Copy copy) {
         return subscriptions.stream()
                 .filter(subscription -> subscription.name().equals(copy.subscription()))
                 .findFirst()
-                .orElseThrow()
-                .existing();
+                .orElseThrow();
     }
 }

@@ -2,6 +2,7 @@ package dev.offprint.core.apply;
 
 import dev.offprint.core.ReplicationException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -12,6 +13,11 @@ final class Doorbell {
 
     void ring() {
         var unused = rung.offer(true);
+    }
+
+    void awaitUntil(Instant time, Duration longest) {
+        Instant now = Instant.now();
+        await(time.isBefore(now.plus(longest)) ? Duration.between(now, time) : longest);
     }
 
     void await(Duration longest) {

@@ -10,7 +10,6 @@ import dev.offprint.core.model.Position;
 import dev.offprint.core.model.Transaction;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,9 +30,6 @@ final class Replay {
     interface Checkpoint {
         void move(long from, long to, List<String> route);
     }
-
-    /** How long the last applied transaction took to reach the store, and then the subscriber. */
-    record Latency(long logMicros, long storeMicros) {}
 
     /**
      * The care taken after a failure.
@@ -59,7 +55,7 @@ final class Replay {
     private boolean begun;
     private long commands;
     private long commandsChecked;
-    private @Nullable Latency latency;
+    private AgentStatus.@Nullable Latency latency;
 
     Replay(Feed feed, Subscriber subscriber, Applier applier, Checkpoint checkpoint, Position from, long mostBytes) {
         this.feed = feed;
@@ -83,8 +79,8 @@ final class Replay {
         return passed;
     }
 
-    Optional<Latency> latency() {
-        return Optional.ofNullable(latency);
+    AgentStatus.@Nullable Latency latency() {
+        return latency;
     }
 
     /** Records that transactions were passed over, which isn't worth a commit for each. */
@@ -166,14 +162,14 @@ final class Replay {
             applier.write();
             subscriber.commit();
             recorded = to;
-            latency = new Latency(
+            latency = new AgentStatus.Latency(
                     Math.max(0, last.storedMicros() - last.committedMicros()),
                     Math.max(0, Transaction.nowMicros() - last.storedMicros()));
         }
     }
 
     private void apply(Transaction transaction, long to) {
-        if (transaction.route().contains(subscriber.identity())) {
+        if (!transaction.route().isEmpty() && subscriber.isOn(transaction.route())) {
             return;
         }
         boolean inOrder = care.until() != 0;

@@ -6,21 +6,23 @@ import static java.util.stream.Collectors.toSet;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Demand;
 import dev.offprint.core.engine.Finding;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.feed.Feed;
 import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.model.Name;
-import dev.offprint.core.model.Position;
 import dev.offprint.core.snapshot.Article;
 import dev.offprint.core.snapshot.Holdings;
+import dev.offprint.core.snapshot.Planner;
+import dev.offprint.core.snapshot.Reveal;
 import dev.offprint.core.snapshot.SnapshotAgent;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,12 +31,12 @@ import org.slf4j.LoggerFactory;
  * An agent's articles, sorted by what they need next.
  *
  * @param inventory what the publisher had when they were sorted; null if it couldn't be asked
- * @param live the copies that changes flow to
- * @param staged the copies that are loaded aside
+ * @param live the copies that changes flow to, those that a new definition is about to replace included
+ * @param aside the copies that are staged or exported
  * @param missing the articles that need a snapshot
  */
 record Roster(
-        @Nullable Inventory inventory, Holdings holdings, List<Copy> live, List<Copy> staged, List<Article> missing) {
+        @Nullable Inventory inventory, Holdings holdings, List<Copy> live, List<Copy> aside, List<Article> missing) {
     private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
 
     /** Sorts the articles, and brings the subscriber's ledger in line with the configuration. */
@@ -49,6 +51,7 @@ record Roster(
                     assignment.subscriptions().stream().map(Subscription::name).collect(toSet());
             if (!e.isTransient()
                     || holdings.live().isEmpty()
+                    || !holdings.aside().isEmpty()
                     || !holdings.live().stream().allMatch(copy -> names.contains(copy.subscription()))) {
                 throw e;
             }
@@ -57,59 +60,77 @@ record Roster(
         List<Finding> findings = new ArrayList<>();
         List<Article> articles = holdings.articles(assignment.subscriptions(), inventory, findings);
         Finding.refuseProblems(findings);
-        Roster roster = new Roster(inventory, holdings, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        articles.forEach(article -> roster.sort(article, feed, subscriber));
-        if (!roster.missing.isEmpty()) {
-            roster.refuseBeforeCapturing(feed);
+        if (holdings.held().isEmpty() && holdings.aside().isEmpty()) {
             findings.forEach(finding -> LOG.warn("{}", finding.text()));
         }
+        Roster roster = new Roster(inventory, holdings, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        articles.forEach(article -> roster.sort(article, feed, subscriber));
         roster.retireTheRest(subscriber);
-        articles.stream()
-                .collect(groupingBy(
-                        article -> article.subscription().name(),
-                        Collectors.mapping(Article::table, Collectors.toList())))
-                .forEach(feed::claim);
         return roster;
     }
 
-    boolean isComplete() {
-        return staged.isEmpty() && missing.isEmpty();
+    List<Copy> aside(Copy.State state) {
+        return aside.stream().filter(copy -> copy.state() == state).toList();
+    }
+
+    boolean isComplete(String subscription) {
+        return aside.stream().noneMatch(copy -> copy.subscription().equals(subscription))
+                && missing.stream()
+                        .noneMatch(article -> article.subscription().name().equals(subscription));
+    }
+
+    /** What a subscription's copies need of the log. */
+    List<Demand> demands(Subscription subscription) {
+        return Stream.concat(live.stream(), aside.stream())
+                .filter(copy -> copy.subscription().equals(subscription.name()))
+                .map(copy -> copy.cut().demand())
+                .toList();
+    }
+
+    /** For each subscription, the tables that it once filled and no longer wants. */
+    Map<String, List<Name>> leftOver() {
+        Set<Name> wanted = Stream.concat(
+                        Stream.concat(live.stream(), aside.stream()).map(Copy::destination),
+                        missing.stream().map(Article::destination))
+                .collect(toSet());
+        return holdings.held().stream()
+                .filter(copy -> !wanted.contains(copy.destination()))
+                .collect(groupingBy(Copy::subscription, Collectors.mapping(Copy::destination, Collectors.toList())));
     }
 
     private void sort(Article article, Feed feed, Subscriber subscriber) {
-        String subscription = article.subscription().name();
-        Optional<Copy> current = holdings.live(article);
-        if (current.isPresent()) {
+        Copy current = holdings.live(article).orElse(null);
+        if (current != null) {
             // The subscription may have been renamed, which doesn't make its tables any less current.
-            Copy copy = current.get().ownedBy(current.get().agent(), subscription);
-            if (!copy.equals(current.get())) {
+            Copy copy = Reveal.guard(
+                    holdings,
+                    current.ownedBy(current.agent(), article.subscription().name()),
+                    article.subscription());
+            if (!copy.equals(current)) {
                 subscriber.ledger().put(copy);
             }
             live.add(copy);
-            return;
         }
-        holdings.staged(article)
-                .filter(copy -> feed.gapAfter(copy.position()).isEmpty() && isStillPlanned(article, copy))
-                .ifPresentOrElse(staged::add, () -> missing.add(article));
+        if (current == null || !article.isCopiedBy(current)) {
+            holdings.aside(article)
+                    .filter(copy -> feed.gapAfter(copy.position()).isEmpty()
+                            && feed.covers(copy)
+                            && isStillPlanned(article, copy))
+                    .ifPresentOrElse(aside::add, () -> missing.add(article));
+        }
     }
 
     private boolean isStillPlanned(Article article, Copy copy) {
+        if (copy.state() != Copy.State.STAGED) {
+            return copy.state() == Copy.State.EXPORTED
+                    && copy.subscription().equals(article.subscription().name())
+                    && article.subscription().sync() == Subscription.Sync.MANUAL;
+        }
         List<Finding> findings = new ArrayList<>();
-        Copy planned = holdings.plan(article, copy.table(), copy.position(), findings);
+        Copy planned = new Planner(holdings, copy.position(), findings)
+                .plan(article, copy.cut().source());
         Finding.refuseProblems(findings);
-        return planned.equals(copy);
-    }
-
-    /** A subscription that is refused must not leave the publisher keeping log for it. */
-    private void refuseBeforeCapturing(Feed feed) {
-        List<Finding> findings = new ArrayList<>();
-        SnapshotAgent.plan(
-                holdings, missing, feed.describe(missingTables()), new Position(feed.identity(), "", 0), findings);
-        Finding.refuseProblems(findings);
-    }
-
-    List<Name> missingTables() {
-        return missing.stream().map(Article::table).distinct().toList();
+        return planned.equals(copy) && article.subscription().sync() == Subscription.Sync.AUTOMATIC;
     }
 
     /** A table that left the configuration misses changes from now on, and must never be taken for current again. */
@@ -125,9 +146,11 @@ record Roster(
             }
         }
         subscriber.commit();
-        Set<Copy> kept = new HashSet<>(staged);
+        Set<String> kept = aside.stream().map(Copy::id).collect(toSet());
         SnapshotAgent.discard(
                 subscriber,
-                holdings.staged().stream().filter(copy -> !kept.contains(copy)).toList());
+                holdings.aside().stream()
+                        .filter(copy -> !kept.contains(copy.id()))
+                        .toList());
     }
 }

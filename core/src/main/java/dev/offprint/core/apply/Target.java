@@ -4,32 +4,42 @@ import static java.util.Objects.requireNonNull;
 
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Existing;
+import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Share;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.engine.TableWriter;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.snapshot.Holdings;
+import dev.offprint.core.snapshot.ValueLimit;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One article's table at the subscriber, with the changes that have been folded for it and not yet written. */
 final class Target {
     private final Subscriber subscriber;
     private final Copy copy;
-    private final boolean mayHoldOwnRows;
+    private final Existing existing;
+    private final ValueLimit limit;
     private @Nullable Encoding encoding;
     private @Nullable TableWriter writer;
     private @Nullable Fold fold;
     private boolean hasFolded;
 
-    Target(Subscriber subscriber, Copy copy, Existing existing) {
+    Target(Subscriber subscriber, Copy copy, Subscription subscription) {
         this.subscriber = subscriber;
         this.copy = copy;
-        this.mayHoldOwnRows = !copy.isStaged() && Holdings.mayHoldOwnRows(copy, existing);
+        existing = subscription.existing();
+        limit = new ValueLimit(subscription.snapshot().maxValueBytes());
     }
 
     Copy copy() {
         return copy;
+    }
+
+    ValueLimit limit() {
+        return limit;
     }
 
     /** The writer for rows of an encoding. Rows of two encodings can't share a fold, since their keys differ. */
@@ -82,14 +92,16 @@ final class Target {
     }
 
     void truncate() {
-        if (mayHoldOwnRows) {
-            throw ReplicationException.stop(
-                    ("table %s was truncated, but its copy may hold rows of its own (`existing: keep`), and"
-                                    + " nothing tells them apart. Set `existing: truncate` on subscription \"%s\" to let all its rows go")
-                            .formatted(copy.table().name(), copy.subscription()));
-        }
+        // Asked now, since another agent may have begun to fill the same table.
+        Optional<Share> share =
+                copy.isAside() ? Optional.of(Share.ALL) : new Holdings(copy.agent(), subscriber).share(copy, existing);
         forget();
-        subscriber.clear(copy);
+        subscriber.clear(
+                copy,
+                share.orElseThrow(() -> ReplicationException.stop(
+                        ("table %s was truncated, but its copy may hold rows of its own (`existing: keep`) or of another subscription, and no filter on its columns tells them apart."
+                                        + " If all may go, set `existing: truncate` on subscription \"%s\"; otherwise delete its rows yourself, set `sync: none` and run `offprint reinitialize %2$s`")
+                                .formatted(copy.table().name(), copy.subscription()))));
     }
 
     void forget() {

@@ -3,9 +3,10 @@ package dev.offprint.core.config;
 import dev.offprint.core.model.Name;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /**
- * An entry in a publication's list of articles: {@code orders}, {@code billing.invoices}, {@code billing.*} or {@code
+ * Names tables: {@code orders}, {@code billing.invoices}, {@code billing.*} or {@code
  * *}. Either part may be in double quotes, which a name needs only where it would be ambiguous without them.
  */
 public record ArticlePattern(String text) {
@@ -13,20 +14,30 @@ public record ArticlePattern(String text) {
         return text.equals("*") || text.endsWith(".*");
     }
 
+    /** The things whose names this matches: exactly or, if none does, in another letter case. */
+    public <T> List<T> select(List<T> things, Function<T, Name> name, String defaultSchema) {
+        List<T> near = things.stream()
+                .filter(thing -> mayMatch(name.apply(thing)) && matchesInAnyCase(name.apply(thing), defaultSchema))
+                .toList();
+        List<T> exact = near.stream()
+                .filter(thing -> matches(name.apply(thing), defaultSchema))
+                .toList();
+        return exact.isEmpty() ? near : exact;
+    }
+
     /** A quick test that every match passes, for long lists of articles and tables. */
-    public boolean mayMatch(Name table) {
+    private boolean mayMatch(Name table) {
         int length = table.name().length();
         return isWildcard()
                 || text.endsWith("\"")
                 || text.regionMatches(true, text.length() - length, table.name(), 0, length);
     }
 
-    /** Whether this names the table, letter case included. */
-    public boolean matches(Name table, String defaultSchema) {
+    private boolean matches(Name table, String defaultSchema) {
         return spellings(table, defaultSchema).contains(text);
     }
 
-    public boolean matchesInAnyCase(Name table, String defaultSchema) {
+    private boolean matchesInAnyCase(Name table, String defaultSchema) {
         return spellings(table, defaultSchema).stream().anyMatch(text::equalsIgnoreCase);
     }
 

@@ -15,12 +15,11 @@ import java.util.stream.Collectors;
  *
  * @param data the distribution store's folder
  * @param retention how long the store keeps a transaction after every subscriber has it
- * @param maxValueBytes the largest single value that may reach a subscriber
  */
 public record Configuration(
         Path data,
         Duration retention,
-        int maxValueBytes,
+
         Map<String, Server> servers,
         Map<String, Publication> publications,
         Map<String, Subscription> subscriptions) {

@@ -1,13 +1,45 @@
 package dev.offprint.core.config;
 
-/** A publication delivered to one subscriber. */
-public record Subscription(String name, Publication publication, Server server, Existing existing) {
-    /** Its distribution agent's name. One agent serves a pair of servers, so that a transaction arrives whole. */
-    public String agent() {
-        return agent(publication.server().name(), server.name());
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A publication, or some of its articles, delivered to one subscriber.
+ *
+ * @param articles those that it takes; null for all
+ * @param schedule when its snapshots are taken, if not at once
+ * @param protect whether the subscriber refuses its own users' writes to replicated rows
+ * @param independent whether it has a distribution agent to itself
+ */
+public record Subscription(
+        String name,
+        Publication publication,
+        Server server,
+        @Nullable List<ArticlePattern> articles,
+        Sync sync,
+        @Nullable Schedule schedule,
+        Existing existing,
+        boolean protect,
+        boolean independent,
+        SnapshotSettings snapshot) {
+    /** How its tables get their rows. */
+    public enum Sync {
+        AUTOMATIC,
+        /** From files that the user carries over. */
+        MANUAL,
+        /** The user vouches that they have them. */
+        NONE,
+        /** From one snapshot after another, with no log. */
+        REFRESH
     }
 
-    public static String agent(String publisher, String subscriber) {
-        return publisher + ">" + subscriber;
+    /** Its distribution agent's name. One agent serves a pair of servers, so that a transaction arrives whole. */
+    public String agent() {
+        String pair = publication.server().name() + ">" + server.name();
+        return isRefresh() ? pair + ">" + name + ">refresh" : independent ? pair + ">" + name : pair;
+    }
+
+    public boolean isRefresh() {
+        return sync == Sync.REFRESH;
     }
 }

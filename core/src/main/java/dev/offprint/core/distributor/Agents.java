@@ -1,21 +1,29 @@
 package dev.offprint.core.distributor;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Worker;
+import dev.offprint.core.apply.Agent;
 import dev.offprint.core.apply.AgentStatus;
 import dev.offprint.core.apply.Assignment;
 import dev.offprint.core.apply.DistributionAgent;
+import dev.offprint.core.apply.RefreshAgent;
 import dev.offprint.core.config.Configuration;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.config.Subscription;
+import dev.offprint.core.config.Topology;
 import dev.offprint.core.engine.AgentId;
+import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.feed.Source;
 import dev.offprint.core.snapshot.SnapshotProgress;
-import dev.offprint.core.snapshot.ValueLimit;
 import dev.offprint.core.store.DistributionStore;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -23,28 +31,35 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The log readers and distribution agents of this process. Safe for any thread. */
+/** The log readers and agents of this process. Safe for any thread. */
 final class Agents implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Agents.class);
     private static final long MOST_GROUP_BYTES = 24 << 20;
     private static final long LEAST_GROUP_BYTES = 1 << 20;
 
     private final Configuration configuration;
+    private final Map<String, List<Subscription>> subscriptions;
     private final DistributionStore store;
     private final Registry registry;
     private final Worker.Patience patience;
     private final SnapshotProgress progress;
     private final Lifetime lifetime;
     private final Map<String, Source> sources = new ConcurrentHashMap<>();
-    private final Map<String, DistributionAgent> running = new LinkedHashMap<>();
+    private final Set<String> allowed = new HashSet<>();
+    private final Map<String, Agent> running = new LinkedHashMap<>();
     private final Map<String, AgentStatus> published = new HashMap<>();
+
+    /** The agents that wait for others to fill their publisher first. */
+    private final Set<String> gated = new HashSet<>();
+
+    /** What the publisher had when each agent started. One that stopped tries again when that changes. */
+    private final Map<String, Optional<Inventory>> inventories = new HashMap<>();
 
     /** Dropped by {@code drop --all}, which leaves no record, and not to be set up again by this process. */
     private final Set<String> retired = new HashSet<>();
@@ -56,6 +71,7 @@ final class Agents implements AutoCloseable {
             SnapshotProgress progress,
             Lifetime lifetime) {
         this.configuration = configuration;
+        this.subscriptions = configuration.agents();
         this.store = store;
         this.registry = Registry.in(store.catalog());
         this.patience = patience;
@@ -65,19 +81,17 @@ final class Agents implements AutoCloseable {
 
     Source source(Server publisher) {
         return sources.computeIfAbsent(
-                publisher.name(), name -> new Source(publisher, store, configuration.retention(), patience, lifetime));
+                publisher.name(), name -> new Source(publisher, store, configuration, patience, lifetime));
     }
 
-    /** The publishers of all subscriptions, left-over ones included: their log must be released as well. */
+    /** The publishers whose log is read, those of left-over subscriptions included: theirs must be released as well. */
     List<Source> sources() {
-        Set<String> names = new TreeSet<>();
-        configuration
-                .subscriptions()
-                .values()
-                .forEach(subscription ->
-                        names.add(subscription.publication().server().name()));
-        registry.subscriptions().all().values().forEach(registration -> names.add(registration.publisher()));
-        return names.stream()
+        return Stream.concat(
+                        configuration.subscriptions().values().stream().map(Registration::of),
+                        registry.subscriptions().all().values().stream())
+                .filter(Registration::readsLog)
+                .map(Registration::publisher)
+                .distinct()
                 .flatMap(name -> Stream.ofNullable(configuration.servers().get(name)))
                 .map(this::source)
                 .toList();
@@ -85,18 +99,19 @@ final class Agents implements AutoCloseable {
 
     /** Why a subscription isn't to run, if it isn't. */
     synchronized Optional<String> heldBack(Subscription subscription) {
-        if (isDropped(subscription)) {
-            return Optional.of("it was dropped. Take it out of the configuration, or run `offprint reinitialize "
-                    + subscription.name() + "` to set it up again");
+        String name = subscription.name();
+        if (registry.mode(subscription) == Registration.Mode.DROPPING) {
+            return Optional.of(Registry.unfinishedDrop(name));
         }
-        return configuration.agents().getOrDefault(subscription.agent(), List.of()).stream()
+        if (retired.contains(name) || registry.isDropped(subscription)) {
+            return Optional.of(
+                    "it was dropped. Take it out of the configuration; or to set it up again, say with `existing` what happens to its rows and run `offprint reinitialize "
+                            + name + "`");
+        }
+        return subscriptions.getOrDefault(subscription.agent(), List.of()).stream()
                 .filter(sibling -> registry.mode(sibling) == Registration.Mode.PAUSED)
                 .findFirst()
-                .map(paused -> "it is paused. Run `offprint resume " + subscription.name() + "` to go on");
-    }
-
-    private boolean isDropped(Subscription subscription) {
-        return retired.contains(subscription.name()) || registry.mode(subscription) == Registration.Mode.DROPPED;
+                .map(paused -> "it is paused. Run `offprint resume " + name + "` to go on");
     }
 
     synchronized void retire(String subscription) {
@@ -107,53 +122,123 @@ final class Agents implements AutoCloseable {
         retired.remove(subscription);
     }
 
+    /** Lets {@link #start} start the agents of these subscriptions. */
+    synchronized void allow(Collection<Subscription> some) {
+        some.forEach(subscription -> allowed.add(subscription.agent()));
+    }
+
     /** Starts every log reader and agent that should be running and isn't. One that stopped on an error stays so. */
     synchronized void start() {
         sources().forEach(Source::startReading);
-        Map<String, List<Subscription>> agents = configuration.agents();
-        // A sixth of the heap for all groups, since a group is in memory twice while it is written.
-        long mostBytes = Math.max(
-                LEAST_GROUP_BYTES,
-                Math.min(MOST_GROUP_BYTES, Runtime.getRuntime().maxMemory() / 6 / Math.max(1, agents.size())));
-        agents.forEach((name, all) -> {
-            List<Subscription> subscriptions = all.stream()
+        launch(subscriptions.keySet().stream()
+                .filter(name -> allowed.contains(name) && !running.containsKey(name))
+                .toList());
+    }
+
+    private void launch(List<String> names) {
+        Map<String, List<Subscription>> ready = new LinkedHashMap<>();
+        for (String name : names) {
+            List<Subscription> active = requireNonNull(subscriptions.get(name)).stream()
                     .filter(each ->
                             heldBack(each).isEmpty() && registry.conflict(each).isEmpty())
                     .toList();
-            if (!subscriptions.isEmpty() && !running.containsKey(name)) {
-                subscriptions.forEach(each -> registry.subscriptions().put(each.name(), Registration.of(each)));
-                Assignment assignment = new Assignment(
-                        new AgentId(store.id(), name),
-                        subscriptions,
-                        new ValueLimit(configuration.maxValueBytes()),
-                        mostBytes,
-                        progress);
-                Source source = source(subscriptions.get(0).publication().server());
-                running.put(
-                        name,
-                        new DistributionAgent(
-                                assignment,
-                                source,
-                                registry.agents().get(name).orElse(AgentStatus.NEW),
-                                patience,
-                                lifetime));
+            boolean wasGated = gated.remove(name);
+            if (!active.isEmpty() && awaitsUpstream(name, active.get(0), names)) {
+                gated.add(name);
+            } else if (!active.isEmpty()) {
+                Source source = source(active.get(0).publication().server());
+                if (wasGated) {
+                    source.forgetInventory();
+                }
+                // All before any starts, so that the first to need a snapshot waits for the others.
+                source.expect(name, !active.get(0).isRefresh());
+                ready.put(name, active);
             }
-        });
+        }
+        ready.forEach(this::launch);
+    }
+
+    private boolean awaitsUpstream(String agent, Subscription subscription, List<String> starting) {
+        AgentStatus own = registry.agents().get(agent).orElse(AgentStatus.NEW);
+        return own.place() == 0
+                && own.refreshedMicros() == 0
+                && new Topology(configuration).upstream(subscription).stream().anyMatch(feeding -> {
+                    Agent upstream = running.get(feeding.agent());
+                    return upstream == null
+                            ? (starting.contains(feeding.agent()) || gated.contains(feeding.agent()))
+                                    && heldBack(feeding).isEmpty()
+                                    && registry.conflict(feeding).isEmpty()
+                            : patience == Worker.Patience.FOR_EVER
+                                    && !EnumSet.of(AgentStatus.State.REPLICATING, AgentStatus.State.STOPPED)
+                                            .contains(upstream.status().state());
+                });
+    }
+
+    private void launch(String name, List<Subscription> active) {
+        active.forEach(each -> registry.subscriptions().put(each.name(), Registration.of(each)));
+        // A sixth of the heap for all groups, since a group is in memory twice while it is written.
+        long mostBytes = Math.max(
+                LEAST_GROUP_BYTES,
+                Math.min(MOST_GROUP_BYTES, Runtime.getRuntime().maxMemory() / 6 / subscriptions.size()));
+        Assignment assignment = new Assignment(
+                new AgentId(store.id(), name), active, mostBytes, patience == Worker.Patience.BRIEF, progress);
+        Source source = source(active.get(0).publication().server());
+        AgentStatus last = registry.agents().get(name).orElse(AgentStatus.NEW);
+        inventories.put(name, source.knownInventory());
+        running.put(
+                name,
+                active.get(0).isRefresh()
+                        ? new RefreshAgent(assignment, source.publisher(), last, patience, lifetime)
+                        : new DistributionAgent(assignment, source, last, patience, lifetime));
+    }
+
+    /** Starts the agents that waited for their publisher's tables, now that those may be there. */
+    synchronized void startWaiting() {
+        List<String> names = new ArrayList<>(gated);
+        for (String name : List.copyOf(running.keySet())) {
+            Optional<Inventory> now = source(requireNonNull(subscriptions.get(name))
+                            .get(0)
+                            .publication()
+                            .server())
+                    .knownInventory();
+            Optional<Inventory> before = requireNonNullElse(inventories.put(name, now), now);
+            if (running.get(name) instanceof DistributionAgent agent
+                    && agent.status().state() == AgentStatus.State.STOPPED
+                    && before.isPresent()
+                    && now.isPresent()
+                    && !before.equals(now)) {
+                stop(name);
+                names.add(name);
+            }
+        }
+        launch(names);
     }
 
     /** Completes when the subscription has all up to the place. */
     synchronized CompletableFuture<Void> catchUp(Subscription subscription, long place) {
-        DistributionAgent agent = running.get(subscription.agent());
-        Optional<String> obstacle = heldBack(subscription).or(() -> registry.conflict(subscription));
+        Agent agent = running.get(subscription.agent());
+        ReplicationException.Kind kind = registry.mode(subscription) == Registration.Mode.DROPPING
+                ? ReplicationException.Kind.STOP
+                : ReplicationException.Kind.WAITING;
+        Optional<ReplicationException> obstacle = heldBack(subscription)
+                .map(why -> new ReplicationException(kind, why, null))
+                .or(() -> registry.conflict(subscription).map(ReplicationException::stop));
         if (agent == null || obstacle.isPresent()) {
             return CompletableFuture.failedFuture(
-                    ReplicationException.stop(obstacle.orElse("its agent isn't running")));
+                    obstacle.orElse(ReplicationException.busy("its agent waits for its publisher to be filled")));
         }
-        return agent.catchUp(place);
+        return agent.catchUp(subscription.name(), place);
+    }
+
+    synchronized CompletableFuture<Void> refresh(Subscription subscription) {
+        if (running.get(subscription.agent()) instanceof RefreshAgent agent) {
+            agent.refreshNow();
+        }
+        return catchUp(subscription, 0);
     }
 
     synchronized void stop(String agent) {
-        DistributionAgent stopped = running.remove(agent);
+        Agent stopped = running.remove(agent);
         if (stopped != null) {
             stopped.stop();
             publish(agent, stopped.status());
@@ -162,7 +247,7 @@ final class Agents implements AutoCloseable {
     }
 
     synchronized void checkNoneStopped() {
-        for (DistributionAgent agent : running.values()) {
+        for (Agent agent : running.values()) {
             AgentStatus status = agent.status();
             if (status.state() == AgentStatus.State.STOPPED) {
                 throw ReplicationException.stop(String.valueOf(status.error()));
@@ -177,16 +262,24 @@ final class Agents implements AutoCloseable {
 
     private void publish(String agent, AgentStatus status) {
         AgentStatus last = published.get(agent);
-        if (!status.equals(last)) {
-            if (status.state() == AgentStatus.State.STOPPED && patience == Worker.Patience.FOR_EVER) {
-                String names = configuration.agents().getOrDefault(agent, List.of()).stream()
-                        .map(Subscription::name)
-                        .collect(joining(", "));
-                LOG.error("{}: stopped: {}", names, status.error());
-            }
-            registry.agents().put(agent, status);
-            published.put(agent, status);
+        if (status.equals(last)) {
+            return;
         }
+        if (patience == Worker.Patience.FOR_EVER) {
+            if (status.state() == AgentStatus.State.STOPPED) {
+                LOG.error(
+                        "{}: stopped: {}",
+                        subscriptions.getOrDefault(agent, List.of()).stream()
+                                .map(Subscription::name)
+                                .collect(joining(", ")),
+                        status.error());
+            }
+            if (last == null || !last.waiting().equals(status.waiting())) {
+                status.waiting().forEach((name, why) -> LOG.info("{}: {}", name, why));
+            }
+        }
+        registry.agents().put(agent, status);
+        published.put(agent, status);
     }
 
     @Override

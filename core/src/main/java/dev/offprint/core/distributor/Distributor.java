@@ -1,14 +1,14 @@
 package dev.offprint.core.distributor;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Threads;
 import dev.offprint.core.Worker;
 import dev.offprint.core.config.Configuration;
 import dev.offprint.core.config.Subscription;
+import dev.offprint.core.config.Topology;
 import dev.offprint.core.feed.Source;
 import dev.offprint.core.snapshot.SnapshotProgress;
 import dev.offprint.core.store.DistributionStore;
@@ -16,17 +16,11 @@ import dev.offprint.core.store.embedded.EmbeddedStore;
 import dev.offprint.core.store.embedded.StoreLock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,20 +40,6 @@ public final class Distributor implements AutoCloseable {
     private static final Duration LOOK_EVERY = Duration.ofSeconds(2);
     private static final Duration LONGEST_REST = Duration.ofSeconds(15);
     private static final Duration OWNER_GRACE = Duration.ofSeconds(2);
-
-    /** How a subscription fared in a {@link #sync}. */
-    public record Outcome(String subscription, Result result, String message) {
-        public enum Result {
-            CAUGHT_UP,
-            SKIPPED,
-            FAILED;
-
-            @JsonValue
-            public String word() {
-                return name().toLowerCase(Locale.ROOT).replace('_', ' ');
-            }
-        }
-    }
 
     private final Configuration configuration;
     private final DistributionStore store;
@@ -109,73 +89,17 @@ public final class Distributor implements AutoCloseable {
     /** Sets up and snapshots what is new, and applies all that was committed before the call. */
     public List<Outcome> sync() {
         try (Agents agents = new Agents(configuration, store, Worker.Patience.BRIEF, progress, lifetime)) {
-            Map<String, CompletableFuture<Long>> marks = new HashMap<>();
-            agents.sources().forEach(source -> marks.put(source.name(), markAndStore(source)));
-            agents.start();
-            Map<String, CompletableFuture<Outcome>> outcomes = new LinkedHashMap<>();
-            while (!isSettled(agents, marks, outcomes)) {
-                attend(agents);
-                pause(Stream.concat(marks.values().stream(), outcomes.values().stream()));
-            }
+            Sync sync = new Sync(agents, () -> attend(agents), lifetime);
+            List<Outcome> outcomes = sync.run(new Topology(configuration).waves());
+            Set<String> marked = configuration.subscriptions().values().stream()
+                    .map(each -> each.publication().server().name())
+                    .collect(toSet());
+            sync.drain(agents.sources().stream()
+                    .filter(source -> !marked.contains(source.name()))
+                    .toList());
             agents.sources().forEach(source -> source.cleanUp(Instant.now()));
-            return configuration.subscriptions().keySet().stream()
-                    .map(name -> requireNonNull(outcomes.get(name)).join())
-                    .toList();
+            return outcomes;
         }
-    }
-
-    /** Completes, with a place after all that has committed, once the store has all up to that place. */
-    private CompletableFuture<Long> markAndStore(Source source) {
-        AtomicLong mark = new AtomicLong();
-        Worker worker = new Worker("publisher " + source.name(), Worker.Patience.BRIEF, lifetime);
-        worker.start(attempt -> mark.set(source.mark()));
-        return worker.done().thenCompose(marked -> source.stored(mark.get())).thenApply(stored -> mark.get());
-    }
-
-    private boolean isSettled(
-            Agents agents,
-            Map<String, CompletableFuture<Long>> marks,
-            Map<String, CompletableFuture<Outcome>> outcomes) {
-        for (Subscription subscription : configuration.subscriptions().values()) {
-            CompletableFuture<Long> mark =
-                    requireNonNull(marks.get(subscription.publication().server().name()));
-            if (mark.isDone() && !outcomes.containsKey(subscription.name())) {
-                outcomes.put(subscription.name(), outcome(agents, subscription, mark));
-            }
-        }
-        return outcomes.size() == configuration.subscriptions().size()
-                && Stream.concat(marks.values().stream(), outcomes.values().stream())
-                        .allMatch(CompletableFuture::isDone);
-    }
-
-    private static CompletableFuture<Outcome> outcome(
-            Agents agents, Subscription subscription, CompletableFuture<Long> mark) {
-        String name = subscription.name();
-        Optional<String> heldBack = agents.heldBack(subscription);
-        if (heldBack.isPresent()) {
-            return CompletableFuture.completedFuture(new Outcome(name, Outcome.Result.SKIPPED, heldBack.get()));
-        }
-        // Though the publisher has failed, what the store has of it still goes on to the subscriber.
-        long place = mark.isCompletedExceptionally()
-                ? agents.source(subscription.publication().server()).head()
-                : mark.join();
-        return agents.catchUp(subscription, place)
-                .thenCompose(arrived -> mark)
-                .handle((reached, thrown) -> thrown == null
-                        ? new Outcome(name, Outcome.Result.CAUGHT_UP, "up to date")
-                        : new Outcome(
-                                name,
-                                Outcome.Result.FAILED,
-                                ReplicationException.of(thrown).message()));
-    }
-
-    /** Waits for a tick, or until one more piece of work is done. */
-    private void pause(Stream<? extends CompletableFuture<?>> work) {
-        CompletableFuture<?>[] unfinished = work.filter(each -> !each.isDone()).toArray(CompletableFuture<?>[]::new);
-        if (unfinished.length > 0) {
-            Threads.awaitEnd(CompletableFuture.anyOf(unfinished).orTimeout(TICK.toMillis(), TimeUnit.MILLISECONDS));
-        }
-        lifetime.check();
     }
 
     /** Replicates until the lifetime ends. A subscription that stops waits to be resumed, and the others go on. */
@@ -196,6 +120,7 @@ public final class Distributor implements AutoCloseable {
     private void run(Consumer<Agents> everyTick) {
         try (Agents agents = new Agents(configuration, store, Worker.Patience.FOR_EVER, progress, lifetime);
                 Lifetime upkeep = lifetime.child()) {
+            agents.allow(configuration.subscriptions().values());
             agents.start();
             for (Source source : agents.sources()) {
                 repeat("watch on " + source.name(), source::look, upkeep);
@@ -203,6 +128,7 @@ public final class Distributor implements AutoCloseable {
             }
             while (lifetime.sleep(TICK)) {
                 everyTick.accept(agents);
+                agents.startWaiting();
                 attend(agents);
             }
         }
@@ -239,8 +165,8 @@ public final class Distributor implements AutoCloseable {
         try {
             agents.publish();
             mailbox.serve(request -> {
-                if (request.verb() == Request.Verb.CATCH_UP) {
-                    return catchUp(agents, configuration.subscription(request.subscription()));
+                if (request.verb() == Request.Verb.CATCH_UP || request.verb() == Request.Verb.REFRESH) {
+                    return catchUp(agents, request);
                 }
                 try {
                     return CompletableFuture.completedFuture(steer(agents, request));
@@ -256,32 +182,58 @@ public final class Distributor implements AutoCloseable {
         }
     }
 
-    private CompletableFuture<List<String>> catchUp(Agents agents, Subscription subscription) {
+    private CompletableFuture<List<String>> catchUp(Agents agents, Request request) {
+        Subscription subscription = configuration.subscription(request.subscription());
         Source source = agents.source(subscription.publication().server());
-        return CompletableFuture.supplyAsync(source::mark)
-                .thenCompose(mark -> agents.catchUp(subscription, mark))
-                .thenApply(arrived -> {
-                    agents.publish();
-                    return List.of(subscription.name() + ": up to date");
-                });
+        CompletableFuture<Void> arrived = request.verb() == Request.Verb.REFRESH
+                ? agents.refresh(subscription)
+                : CompletableFuture.supplyAsync(() -> subscription.isRefresh() ? 0 : source.mark())
+                        .thenCompose(mark -> agents.catchUp(subscription, mark));
+        // Not on the agent's own thread, which someone who holds the agents may be waiting to end.
+        return arrived.thenApplyAsync(done -> {
+            agents.publish();
+            return List.of(
+                    subscription.name() + ": " + Outcome.of(subscription, null).message());
+        });
+    }
+
+    /** Whether a publisher keeps its log for this store. */
+    public boolean keepsLog() {
+        return configuration.servers().keySet().stream()
+                .anyMatch(name -> store.log(name).extent().isPresent());
     }
 
     /** Carries out a request while no agent runs. */
     public List<String> steer(Request request) {
         try (Agents agents = new Agents(configuration, store, Worker.Patience.BRIEF, progress, lifetime)) {
-            return steer(agents, request);
+            if (request.verb() != Request.Verb.REFRESH) {
+                return steer(agents, request);
+            }
+            Outcome outcome = new Sync(agents, agents::publish, lifetime)
+                    .run(List.of(List.of(configuration.subscription(request.subscription()))))
+                    .get(0);
+            if (outcome.result() != Outcome.Result.CAUGHT_UP) {
+                throw ReplicationException.stop(outcome.message()).during(outcome.subscription());
+            }
+            return List.of(outcome.subscription() + ": " + outcome.message());
         }
     }
 
     private List<String> steer(Agents agents, Request request) {
         Steering steering = new Steering(configuration, store, agents, lifetime);
+        Dropping dropping = new Dropping(configuration, store, agents, request.force(), lifetime);
+        String name = request.subscription();
         return switch (request.verb()) {
-            case PAUSE -> steering.pause(configuration.subscription(request.subscription()));
-            case RESUME -> steering.resume(configuration.subscription(request.subscription()));
-            case REINITIALIZE -> steering.reinitialize(configuration.subscription(request.subscription()));
-            case DROP -> steering.drop(request.subscription(), request.force());
-            case DROP_ALL -> steering.dropAll(request.force());
-            case CATCH_UP -> throw ReplicationException.usage("only a running distributor can catch up");
+            case PAUSE -> steering.pause(configuration.subscription(name));
+            case RESUME -> steering.resume(configuration.subscription(name));
+            case REINITIALIZE -> steering.reinitialize(configuration.subscription(name), request.articles());
+            case SNAPSHOT_DONE -> steering.snapshotDone(configuration.subscription(name));
+            case DROP ->
+                request.articles().isEmpty()
+                        ? dropping.subscription(name)
+                        : dropping.articles(configuration.subscription(name), request.articles());
+            case DROP_ALL -> dropping.all();
+            case CATCH_UP, REFRESH -> throw ReplicationException.usage("only a running agent can do that");
         };
     }
 

@@ -3,10 +3,12 @@ package dev.offprint.core.distributor;
 import dev.offprint.core.config.Subscription;
 
 /** What the catalog remembers of a subscription, also after it has left the configuration. */
-public record Registration(String publisher, String subscriber, Mode mode) {
+public record Registration(String publisher, String subscriber, String agent, boolean readsLog, Mode mode) {
     public enum Mode {
         ACTIVE,
         PAUSED,
+        /** A drop has begun, and must be finished before anything else. */
+        DROPPING,
         /** Dropped while still in the configuration, which must not bring it back by itself. */
         DROPPED
     }
@@ -15,14 +17,12 @@ public record Registration(String publisher, String subscriber, Mode mode) {
         return new Registration(
                 subscription.publication().server().name(),
                 subscription.server().name(),
+                subscription.agent(),
+                !subscription.isRefresh(),
                 Mode.ACTIVE);
     }
 
-    public String agent() {
-        return Subscription.agent(publisher, subscriber);
-    }
-
     Registration in(Mode other) {
-        return new Registration(publisher, subscriber, other);
+        return new Registration(publisher, subscriber, agent, readsLog, other);
     }
 }

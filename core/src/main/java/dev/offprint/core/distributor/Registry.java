@@ -17,15 +17,23 @@ public record Registry(Shelf<Registration> subscriptions, Shelf<AgentStatus> age
         return subscriptions.get(subscription.name()).map(Registration::mode).orElse(Registration.Mode.ACTIVE);
     }
 
-    /** Why a subscription can't run as the configuration has it, if the servers that it names have changed. */
+    public boolean isDropped(Subscription subscription) {
+        return mode(subscription) == Registration.Mode.DROPPED || mode(subscription) == Registration.Mode.DROPPING;
+    }
+
+    public static String unfinishedDrop(String subscription) {
+        return "its drop didn't finish. Run `offprint drop " + subscription + "` again";
+    }
+
+    /** Why a subscription can't run as the configuration has it, if its servers or its agent have changed. */
     public Optional<String> conflict(Subscription subscription) {
         return subscriptions
                 .get(subscription.name())
                 .filter(known -> known.mode() != Registration.Mode.DROPPED
                         && !known.agent().equals(subscription.agent()))
                 .map(known ->
-                        ("it was set up from server \"%s\" to server \"%s\", and the configuration now names others."
-                                        + " Put those names back, or run `offprint drop %3$s` and then `offprint reinitialize %3$s`")
+                        ("it was set up from server \"%s\" to server \"%s\", and since then its servers, its `agent` or whether it is a refresh have changed."
+                                        + " Put that back; or run `offprint drop %3$s`, say with `existing` what happens to its rows, and run `offprint reinitialize %3$s`")
                                 .formatted(known.publisher(), known.subscriber(), subscription.name()));
     }
 }

@@ -21,13 +21,13 @@ public interface Capture {
     record Bounds(String keeper, long released, long end) {}
 
     /** What stands in the way of capturing the tables, and what {@link #widen} and {@link #start} would change. */
-    List<Finding> check(Collection<Name> tables);
+    List<Finding> check(Collection<Demand> demands);
 
     /** The statements with which a DBA can do all that {@link #widen} would. */
-    List<String> script(Collection<Name> tables);
+    List<String> script(Collection<Demand> demands);
 
     /** Captures these tables too. */
-    void widen(Collection<Name> tables);
+    void widen(Collection<Demand> demands);
 
     /** Stops capturing all but these tables, and puts back what was changed on the others. */
     void narrow(Collection<Name> kept);
@@ -44,7 +44,7 @@ public interface Capture {
     /** A place that follows every commit so far, and that the log will reach without further writes. */
     long mark();
 
-    /** Whether the log holds changes that were never read. For use while nothing reads it. */
+    /** Whether the log or the catalog holds changes that were never read. For use while nothing reads it. */
     boolean hasUnreadChanges();
 
     /** A snapshot of captured tables, at a place after all transactions older than their capture have ended. */
@@ -58,6 +58,9 @@ public interface Capture {
 
     /** Releases the log, so that {@link #start} begins anew. */
     void stop();
+
+    /** The statements with which a DBA can release the log that is kept for another store. */
+    String removal(String storeId);
 
     /** Removes all that was put on the publisher for a store: this one, or one that was lost. */
     void remove(String storeId);

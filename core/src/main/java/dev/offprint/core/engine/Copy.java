@@ -1,6 +1,7 @@
 package dev.offprint.core.engine;
 
 import dev.offprint.core.Ids;
+import dev.offprint.core.article.Cut;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Position;
 import dev.offprint.core.model.Table;
@@ -9,23 +10,29 @@ import dev.offprint.core.model.Table;
  * What a subscriber remembers of one article. It is kept beside the rows, so a backup of the subscriber holds both.
  *
  * @param position what the rows hold already, which the agent passes over
- * @param placement how the staged rows get into the destination
+ * @param placement how the snapshot's rows get into the destination
  * @param created whether Offprint made the destination table
  * @param shared whether the destination may hold rows of its own
+ * @param guarded whether the destination refuses its own users' writes to the article's rows
  */
 public record Copy(
         AgentId agent,
         String subscription,
-        Table table,
+        Cut cut,
         Name destination,
         Position position,
         State state,
         Placement placement,
         boolean created,
-        boolean shared) {
+        boolean shared,
+        boolean guarded) {
     public enum State {
+        /** Some of the rows are in a table aside, which is of no use once its loading is interrupted. */
+        LOADING,
         /** The rows are in a table aside, which readers don't see. */
         STAGED,
+        /** The rows are in files, which the user is to load. */
+        EXPORTED,
         LIVE,
         /** The destination gets no changes any more, so only a new snapshot brings it back. */
         ABANDONED
@@ -38,7 +45,7 @@ public record Copy(
         RECREATE,
         /** The rows join those of the destination, which must be empty unless it is shared. */
         ADD,
-        /** The rows replace those of the destination. */
+        /** The rows replace the article's share of the destination. */
         REPLACE,
         /** As {@link #REPLACE}, in a destination that is first altered to the article's new description. */
         RESHAPE;
@@ -53,24 +60,45 @@ public record Copy(
         }
     }
 
-    public boolean isStaged() {
-        return state == State.STAGED;
+    /** The article's table, as it arrives. */
+    public Table table() {
+        return cut.table();
+    }
+
+    /** Whether the rows aren't in the destination yet. A destination may have one such copy, and one other. */
+    public boolean isAside() {
+        return state != State.LIVE && state != State.ABANDONED;
+    }
+
+    /** Unique among the copies at a subscriber. */
+    public String id() {
+        return Ids.of(agent.store(), agent.name(), destination.schema(), destination.name());
     }
 
     /** The name of the table aside. */
     public String stagingName() {
-        return "load_" + Ids.of(agent.store(), agent.name(), destination.schema(), destination.name());
+        return "load_" + id();
+    }
+
+    /** What a manual snapshot's data file leaves at the subscriber, to show that it was run. */
+    public String receipt() {
+        return Ids.of(id(), position.epoch(), Long.toString(position.place()));
     }
 
     public Copy in(State other) {
-        return new Copy(agent, subscription, table, destination, position, other, placement, created, shared);
+        return new Copy(agent, subscription, cut, destination, position, other, placement, created, shared, guarded);
     }
 
     public Copy at(Position other) {
-        return new Copy(agent, subscription, table, destination, other, state, placement, created, shared);
+        return new Copy(agent, subscription, cut, destination, other, state, placement, created, shared, guarded);
     }
 
     public Copy ownedBy(AgentId otherAgent, String otherSubscription) {
-        return new Copy(otherAgent, otherSubscription, table, destination, position, state, placement, created, shared);
+        return new Copy(
+                otherAgent, otherSubscription, cut, destination, position, state, placement, created, shared, guarded);
+    }
+
+    public Copy guarded(boolean now) {
+        return new Copy(agent, subscription, cut, destination, position, state, placement, created, shared, now);
     }
 }

@@ -1,10 +1,9 @@
 package dev.offprint.core.engine;
 
+import dev.offprint.core.config.SnapshotSettings;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Name;
-import dev.offprint.core.model.Row;
 import dev.offprint.core.model.Table;
-import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +32,17 @@ public interface Destinations {
     /** Creates what the copies' tables need, such as schemas and types, and commits. */
     void prepare(List<Copy> copies);
 
-    /** Creates the table aside, loads the rows in bulk, and builds its indexes. */
-    void stage(Copy copy, Encoding encoding, Iterator<Row> rows);
+    /** Creates the table aside. */
+    void createStaging(Copy copy);
+
+    /** Loads rows into the table aside, in this transaction. */
+    RowSink load(Copy copy, Encoding encoding, SnapshotSettings settings);
+
+    /** Builds the indexes of the table aside. */
+    void finishStaging(Copy copy);
+
+    /** Keeps other agents from making tables appear, until this transaction ends. */
+    void lock();
 
     /**
      * Puts the staged rows in the destination, with statistics. Its grants, views and the indexes that users added stay.
@@ -48,4 +56,9 @@ public interface Destinations {
 
     /** Drops the table aside. */
     void discard(Copy copy);
+
+    /** Makes the destination refuse writes to these rows, except Offprint's. Fails if it can't tell them exactly. */
+    void guard(Copy copy, Share share);
+
+    void unguard(Copy copy);
 }

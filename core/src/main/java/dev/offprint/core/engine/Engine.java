@@ -23,6 +23,15 @@ public interface Engine {
         Publisher publisher(Server server, Lifetime lifetime);
 
         Decoder decoder(Encoding encoding, Type type);
+
+        /** The bytes of a value of any character type. */
+        byte[] encodeText(Encoding encoding, String text);
+
+        /** The built-in type beneath a domain or an enum, also in an array. Its values have the same bytes. */
+        Type baseType(Type type);
+
+        /** The type of text that has at most so many characters and isn't padded. */
+        Type varyingText(int length);
     }
 
     /** An engine whose databases can subscribe. */

@@ -37,13 +37,18 @@ public final class Engines {
         return role(server, Engine.Subscribing.class, "subscribe");
     }
 
-    public static Decoder decoder(Encoding encoding, Type type) {
+    /** The engine that a stored description or encoding names. */
+    public static Engine.Publishing publishing(String name) {
         for (Engine engine : ALL) {
-            if (engine instanceof Engine.Publishing publishing && engine.name().equals(encoding.engine())) {
-                return publishing.decoder(encoding, type);
+            if (engine instanceof Engine.Publishing publishing && engine.name().equals(name)) {
+                return publishing;
             }
         }
-        throw ReplicationException.stop("stored rows need the engine " + encoding.engine() + ", which isn't installed");
+        throw ReplicationException.stop("stored rows need the engine " + name + ", which isn't installed");
+    }
+
+    public static Decoder decoder(Encoding encoding, Type type) {
+        return publishing(encoding.engine()).decoder(encoding, type);
     }
 
     private static <T extends Engine> T role(Server server, Class<T> role, String verb) {

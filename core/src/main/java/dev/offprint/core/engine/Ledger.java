@@ -18,7 +18,7 @@ public interface Ledger {
 
     void removePosition(AgentId agent);
 
-    /** The copies of every agent of every store. A destination may have both a live and a staged one. */
+    /** The copies of every agent of every store. A destination may have both one in it and one aside. */
     List<Copy> copies();
 
     void put(Copy copy);

@@ -20,11 +20,21 @@ public interface Publisher extends AutoCloseable {
     record Candidate(
             Name name,
             boolean partition,
-            boolean copyable,
+            Copyable copyable,
             @Nullable Finding obstacle) {}
+
+    enum Copyable {
+        YES,
+        /** It isn't a table, so patterns pass over it. */
+        BY_NAME,
+        NO
+    }
 
     /** What tells this database from every other, a replacement at the same address included. */
     String identity();
+
+    /** Tells this running database even from a file copy of it, and changes when it restarts. */
+    String instance();
 
     /** What users call the schema that a {@link Name} leaves empty. */
     String defaultSchema();
@@ -32,6 +42,12 @@ public interface Publisher extends AutoCloseable {
     List<Candidate> candidates();
 
     List<Table> describe(Collection<Name> tables);
+
+    /** What stands in the way of a {@link #detachedSnapshot}. */
+    List<Finding> checkReading(Collection<Name> tables);
+
+    /** Runs the user's SQL in a transaction of its own. */
+    void run(String sql, Lifetime lifetime);
 
     /** A snapshot at no place in the log, which needs no setting and leaves nothing on the publisher. */
     Snapshot detachedSnapshot(Collection<Name> tables, Lifetime lifetime);

@@ -23,6 +23,14 @@ public interface Snapshot extends AutoCloseable {
      */
     void read(Table table, Consumer<Row> rows, Lifetime lifetime);
 
+    /**
+     * Runs the user's SQL in the snapshot's transaction, which only {@link #commit} keeps. What it writes is in a
+     * detached snapshot that is read afterwards, and otherwise follows through the log.
+     */
+    void run(String sql);
+
+    void commit();
+
     @Override
     void close();
 }

@@ -8,12 +8,20 @@ import java.util.List;
  * which {@link #commit} makes durable; closing the session without that undoes them.
  */
 public interface Subscriber extends AutoCloseable {
-    /** The same as {@link Publisher#identity} of this database. */
-    String identity();
+    /** The same as {@link Publisher#instance} of this database. */
+    String instance();
+
+    /** Whether this database has published a transaction that passed these servers. A file copy of it hasn't. */
+    boolean isOn(List<String> route);
 
     Ledger ledger();
 
     Destinations destinations();
+
+    Scripts scripts();
+
+    /** Runs the user's SQL, as the last thing before a commit. */
+    void run(String sql);
 
     /**
      * Begins the transaction that moves an agent's position. It fails as busy, at the latest in {@link #commit}, unless
@@ -29,8 +37,8 @@ public interface Subscriber extends AutoCloseable {
     /** A writer to a copy's table: the staged one while it is staged. */
     TableWriter writer(Copy copy, Encoding encoding);
 
-    /** Deletes every row of a copy's table, in order with the writers, and so that readers see it only at the commit. */
-    void clear(Copy copy);
+    /** Deletes rows of a copy's table, in order with the writers, and so that readers see it only at the commit. */
+    void clear(Copy copy, Share share);
 
     /** Differs once one of these tables was altered here or got a trigger, so that its writer is out of date. */
     String schemaVersion(List<Copy> copies);

@@ -1,7 +1,8 @@
 package dev.offprint.core.feed;
 
 import dev.offprint.core.Lifetime;
-import dev.offprint.core.engine.Snapshot;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Demand;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Position;
 import dev.offprint.core.model.Table;
@@ -18,8 +19,6 @@ import org.jspecify.annotations.Nullable;
  * agent hasn't released.
  */
 public interface Feed {
-    record PlacedSnapshot(Snapshot snapshot, Position position) {}
-
     /** Reads transactions in commit order. For one thread. */
     interface Reader {
         /** The next transaction or part, which stays the next; null if none is waiting. */
@@ -34,6 +33,11 @@ public interface Feed {
 
     String identity();
 
+    String instance();
+
+    /** Looks at the publisher again. */
+    void look();
+
     /** What the publisher had when it was last looked at, or has now if it never was. */
     Inventory inventory();
 
@@ -42,16 +46,22 @@ public interface Feed {
 
     List<Table> describe(Collection<Name> tables);
 
-    /** Says that a subscription needs the changes of these tables too, until it is dropped. */
-    void claim(String subscription, Collection<Name> tables);
+    /** Says what a subscription needs of these tables from now on. Its other tables stay claimed, with no columns, until they are dropped. */
+    void claim(String subscription, Collection<Demand> demands);
+
+    /** Says whether an agent may soon order a snapshot, so that others who do can wait for it a moment. */
+    void expect(String agent, boolean mayOrder);
 
     /** Captures the tables and takes a snapshot of them, after which the feed has every change. */
-    PlacedSnapshot snapshot(String agent, Collection<Name> tables, Lifetime lifetime);
+    SnapshotReader snapshot(String agent, SnapshotReader.Order order, Lifetime lifetime);
 
     void releaseSnapshots(String agent);
 
     /** Why the transactions after a position can't be read, if they can't. */
     Optional<String> gapAfter(Position position);
+
+    /** Whether a copy's table has been captured without a break since its snapshot. */
+    boolean covers(Copy copy);
 
     Reader read(long after);
 

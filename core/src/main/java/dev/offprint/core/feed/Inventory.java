@@ -1,22 +1,32 @@
 package dev.offprint.core.feed;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.offprint.core.config.ArticleEntry;
 import dev.offprint.core.config.ArticlePattern;
+import dev.offprint.core.config.Definition;
 import dev.offprint.core.config.Publication;
+import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.Finding;
 import dev.offprint.core.engine.Publisher;
 import dev.offprint.core.model.Name;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A publisher's tables, against which the patterns of publications are resolved. */
 public record Inventory(String defaultSchema, List<Publisher.Candidate> candidates) {
-    /** The tables that a publication names, and what is wrong with or left out of its list. */
-    public record Resolution(List<Name> tables, List<Finding> findings) {}
+    /** An article of a publication. It is known by the name that it arrives under. */
+    public record Published(Name table, Name arrival, Definition definition) {}
+
+    /** The articles that a subscription takes, and what is wrong with or left out of the lists. */
+    public record Resolution(List<Published> articles, List<Finding> findings) {}
 
     public static Inventory of(Publisher publisher) {
         return new Inventory(publisher.defaultSchema(), publisher.candidates());
@@ -28,58 +38,121 @@ public record Inventory(String defaultSchema, List<Publisher.Candidate> candidat
         candidates.forEach(candidate -> all.put(candidate.name(), candidate));
         for (Name table : tables) {
             Publisher.Candidate known = all.get(table);
-            all.put(table, new Publisher.Candidate(table, known != null && known.partition(), true, null));
+            all.put(
+                    table,
+                    new Publisher.Candidate(table, known != null && known.partition(), Publisher.Copyable.YES, null));
         }
         return new Inventory(defaultSchema, List.copyOf(all.values()));
     }
 
-    public Resolution resolve(Publication publication) {
-        Set<Name> tables = new LinkedHashSet<>();
+    public Resolution resolve(Subscription subscription) {
+        Publication publication = subscription.publication();
+        List<Published> articles = new ArrayList<>();
+        Set<Published> named = new HashSet<>();
         List<Finding> findings = new ArrayList<>();
-        for (ArticlePattern pattern : publication.articles()) {
-            String entry = "article \"%s\" of publication \"%s\"".formatted(pattern.text(), publication.name());
-            List<Publisher.Candidate> matches = matches(pattern);
-            if (matches.isEmpty()) {
-                String message = entry + " matches no table on server \"" + publication.server() + "\"";
-                findings.add(
-                        pattern.isWildcard()
-                                ? Finding.warning(message, null)
-                                : Finding.problem(
-                                        message,
-                                        "correct the name, as table or schema.table, or take it out of the file"));
-            } else if (matches.size() > 1 && !pattern.isWildcard()) {
-                findings.add(Finding.problem(
-                        entry + " could mean any of "
-                                + matches.stream()
-                                        .map(Publisher.Candidate::name)
-                                        .toList(),
-                        "write it in its exact letter case, with each part in double quotes"));
-            } else {
-                for (Publisher.Candidate match : matches) {
-                    Finding obstacle = match.obstacle();
-                    if (obstacle == null) {
-                        tables.add(match.name());
-                    } else if (pattern.isWildcard()) {
-                        findings.add(Finding.warning(entry + " leaves out " + obstacle.message(), obstacle.remedy()));
-                    } else {
-                        findings.add(
-                                Finding.problem(entry + " can't publish " + obstacle.message(), obstacle.remedy()));
-                    }
+        for (ArticleEntry entry : publication.articles()) {
+            String subject = "article \"%s\" of publication \"%s\""
+                    .formatted(entry.pattern().text(), publication.name());
+            for (Name table : tables(entry, subject, subscription, findings)) {
+                Name as = entry.as();
+                Published article = new Published(
+                        table,
+                        as == null ? table : new Name(as.schema().equals(defaultSchema) ? "" : as.schema(), as.name()),
+                        entry.definition());
+                if (!entry.pattern().isWildcard() && !named.add(article)) {
+                    findings.add(Finding.problem(
+                            subject + " is listed twice, and one table can't receive it twice",
+                            "take one out, or give it another name with `as`"));
                 }
+                articles.add(article);
             }
         }
-        return new Resolution(List.copyOf(tables), findings);
+        return new Resolution(taken(subscription, articles.stream().distinct().toList(), findings), findings);
     }
 
-    private List<Publisher.Candidate> matches(ArticlePattern pattern) {
-        List<Publisher.Candidate> near = candidates.stream()
-                .filter(candidate -> !(pattern.isWildcard() && candidate.partition()))
-                .filter(candidate ->
-                        pattern.mayMatch(candidate.name()) && pattern.matchesInAnyCase(candidate.name(), defaultSchema))
-                .toList();
-        List<Publisher.Candidate> exact = near.stream()
-                .filter(candidate -> pattern.matches(candidate.name(), defaultSchema))
-                .toList();
-        return exact.isEmpty() ? near : exact;
+    private List<Published> taken(Subscription subscription, List<Published> articles, List<Finding> findings) {
+        List<ArticlePattern> wanted = subscription.articles();
+        if (wanted == null) {
+            return articles;
+        }
+        Set<Published> taken = new HashSet<>();
+        for (ArticlePattern pattern : wanted) {
+            List<Published> matches = named(pattern, articles, Published::arrival, Published::table);
+            if (matches.isEmpty() && !pattern.isWildcard()) {
+                findings.add(Finding.problem(
+                        "subscription \"%s\" takes the article \"%s\", which publication \"%s\" doesn't have"
+                                .formatted(
+                                        subscription.name(),
+                                        pattern.text(),
+                                        subscription.publication().name()),
+                        "correct its `articles`"));
+            }
+            taken.addAll(matches);
+        }
+        return articles.stream().filter(taken::contains).toList();
+    }
+
+    /** The articles that a user's name means: by the name that they arrive under or, if none does, by their table's. */
+    public <T> List<T> named(
+            ArticlePattern pattern, List<T> articles, Function<T, Name> arrival, Function<T, Name> table) {
+        List<T> matches = pattern.select(articles, arrival, defaultSchema);
+        return matches.isEmpty() ? pattern.select(articles, table, defaultSchema) : matches;
+    }
+
+    private List<Name> tables(ArticleEntry entry, String subject, Subscription subscription, List<Finding> findings) {
+        boolean wildcard = entry.pattern().isWildcard();
+        List<Publisher.Candidate> matches =
+                new ArrayList<>(entry.pattern().select(candidates, Publisher.Candidate::name, defaultSchema));
+        matches.removeIf(candidate -> wildcard && candidate.partition());
+        if (matches.isEmpty()) {
+            String message = subject + " matches no table on server \""
+                    + subscription.publication().server() + "\"";
+            findings.add(
+                    wildcard
+                            ? Finding.warning(message, null)
+                            : Finding.problem(
+                                    message, "correct the name, as table or schema.table, or take it out of the file"));
+        } else if (matches.size() > 1 && !wildcard) {
+            findings.add(Finding.problem(
+                    subject + " could mean any of "
+                            + matches.stream().map(Publisher.Candidate::name).toList(),
+                    "write it in its exact letter case, with each part in double quotes"));
+            return List.of();
+        }
+        exclude(entry, subject, matches, findings);
+        List<Name> tables = new ArrayList<>();
+        for (Publisher.Candidate match : matches) {
+            Finding obstacle = match.obstacle();
+            boolean copyable = match.copyable() == Publisher.Copyable.YES
+                    || (match.copyable() == Publisher.Copyable.BY_NAME && !wildcard);
+            if (obstacle == null || (subscription.isRefresh() && copyable)) {
+                tables.add(match.name());
+            } else if (wildcard) {
+                findings.add(Finding.warning(subject + " leaves out " + obstacle.message(), obstacle.remedy()));
+            } else {
+                findings.add(Finding.problem(
+                        subject + " can't publish " + obstacle.message(),
+                        obstacle.remedy() == null && copyable ? "subscribe with `sync: refresh`" : obstacle.remedy()));
+            }
+        }
+        return tables;
+    }
+
+    private void exclude(
+            ArticleEntry entry, String subject, List<Publisher.Candidate> matches, List<Finding> findings) {
+        List<Publisher.Candidate> all = List.copyOf(matches);
+        String schema =
+                entry.pattern().text().substring(0, entry.pattern().text().length() - 1);
+        for (ArticlePattern pattern : entry.exclude()) {
+            // Under "billing.*", a bare name is one of that schema.
+            Set<Publisher.Candidate> excluded = Stream.of(pattern, new ArticlePattern(schema + pattern.text()))
+                    .flatMap(each -> each.select(all, Publisher.Candidate::name, defaultSchema).stream())
+                    .collect(toSet());
+            if (excluded.isEmpty()) {
+                findings.add(Finding.warning(
+                        subject + " excludes \"" + pattern.text() + "\", which matches none of its tables", null));
+            }
+            matches.removeAll(excluded);
+        }
     }
 }

@@ -10,6 +10,7 @@ import dev.offprint.core.store.Layouts;
 import dev.offprint.core.store.StoredLog;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Moves a publisher's log into the store, for one connection to it.
@@ -32,6 +33,7 @@ final class LogReader implements LogSink {
     private final String publisher;
     private final StoredLog log;
     private final BatchWriter batch;
+    private final UnaryOperator<Change> trimming;
     private final Runnable started;
     private final StoredLog.Extent initial;
     private long durable;
@@ -45,7 +47,8 @@ final class LogReader implements LogSink {
     private long storedAtNanos = System.nanoTime() - IDLE_SYNC_NANOS;
     private long heldSinceNanos;
 
-    LogReader(String publisher, StoredLog log, Layouts layouts, Runnable started) {
+    LogReader(String publisher, StoredLog log, Layouts layouts, UnaryOperator<Change> trimming, Runnable started) {
+        this.trimming = trimming;
         this.publisher = publisher;
         this.log = log;
         this.batch = new BatchWriter(layouts);
@@ -103,7 +106,7 @@ final class LogReader implements LogSink {
             log.appendPart(batch.takePart());
             hasParts = true;
         }
-        batch.change(change);
+        batch.change(trimming.apply(change));
         hasChanges = true;
     }
 

@@ -1,17 +1,18 @@
 package dev.offprint.core.feed;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.offprint.core.Ids;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Worker;
+import dev.offprint.core.config.Configuration;
 import dev.offprint.core.config.Server;
+import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.Capture;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Demand;
 import dev.offprint.core.engine.Engines;
 import dev.offprint.core.engine.Finding;
 import dev.offprint.core.engine.Publisher;
-import dev.offprint.core.engine.Snapshot;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Position;
 import dev.offprint.core.model.Table;
@@ -21,19 +22,16 @@ import dev.offprint.core.store.Layouts;
 import dev.offprint.core.store.Shelf;
 import dev.offprint.core.store.StoredLog;
 import java.io.Reader;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One publisher as the distributor holds it: its capture, its log reader and its stored log. It is the feed of every
@@ -45,10 +43,8 @@ import org.slf4j.LoggerFactory;
  * widening and so logged too little.
  */
 public final class Source implements Feed, AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Source.class);
+    private static final long SECONDS_FOR_SET_UP = 10;
     private static final String SNAPSHOT_PIN = "/snapshot";
-
-    record Claim(List<Name> tables) {}
 
     /** Why the log reader isn't reading. */
     public record Trouble(ReplicationException.Kind kind, String message) {}
@@ -60,7 +56,8 @@ public final class Source implements Feed, AutoCloseable {
     private final StoredLog log;
     private final Layouts layouts;
     private final Retention retention;
-    private final Shelf<Claim> claims;
+    private final Claims claims;
+    private final Rounds rounds;
     private final Shelf<Trouble> trouble;
     private final Worker.Patience patience;
     private final Lifetime lifetime;
@@ -70,7 +67,11 @@ public final class Source implements Feed, AutoCloseable {
     private volatile @Nullable Inventory inventory;
 
     public Source(
-            Server server, DistributionStore store, Duration retentionTime, Worker.Patience patience, Lifetime parent) {
+            Server server,
+            DistributionStore store,
+            Configuration configuration,
+            Worker.Patience patience,
+            Lifetime parent) {
         this.name = server.name();
         this.storeId = store.id();
         this.patience = patience;
@@ -80,8 +81,10 @@ public final class Source implements Feed, AutoCloseable {
         capture = publisher.capture(storeId, catalog.under("notes/"));
         log = store.log(name);
         layouts = new Layouts(store.catalog());
-        retention = new Retention(log, catalog, retentionTime);
-        claims = catalog.shelf("claim/", Claim.class);
+        retention = new Retention(log, catalog, configuration.retention());
+        claims = new Claims(catalog);
+        rounds = new Rounds(
+                capture, place -> log.extent().orElseThrow().head().at(place), configuration.data(), lifetime);
         trouble = catalog.shelf("trouble", Trouble.class);
         lifetime.onEnd(log.onAdvance(this::announce)::close);
     }
@@ -93,6 +96,10 @@ public final class Source implements Feed, AutoCloseable {
     /** What the log reader of a publisher last failed with, for any process to ask. */
     public static Optional<Trouble> trouble(DistributionStore store, String publisher) {
         return catalogOf(store, publisher).shelf("trouble", Trouble.class).get("");
+    }
+
+    public Publisher publisher() {
+        return publisher;
     }
 
     public Capture capture() {
@@ -119,7 +126,7 @@ public final class Source implements Feed, AutoCloseable {
         try {
             verify();
             capture.read(
-                    new LogReader(name, log, layouts, () -> {
+                    new LogReader(name, log, layouts, new Trimming(claims::partial)::apply, () -> {
                         worker.recovered();
                         trouble.remove("");
                     }),
@@ -165,7 +172,20 @@ public final class Source implements Feed, AutoCloseable {
                 : new ReplicationException(failure.kind(), failure.message() + remedy, failure);
     }
 
-    /** Looks at the publisher for new tables, and for changes that its log doesn't show. */
+    /** For when the publisher may just have got tables. */
+    public void forgetInventory() {
+        inventory = null;
+    }
+
+    /** Whether the publisher has changes or articles that no distributor has seen. For use while none runs. */
+    public boolean hasNews(Subscription subscription) {
+        Set<Name> claimed = claims.after("", table -> true);
+        return !inventory().resolve(subscription).articles().stream()
+                        .allMatch(article -> claimed.contains(article.table()))
+                || capture.hasUnreadChanges();
+    }
+
+    @Override
     public void look() {
         if (isCaptured()) {
             verify();
@@ -231,6 +251,7 @@ public final class Source implements Feed, AutoCloseable {
 
     private void forgetLog() {
         log.delete();
+        claims.restart();
         retention.clear();
         trouble.remove("");
     }
@@ -241,30 +262,39 @@ public final class Source implements Feed, AutoCloseable {
         releaseSnapshots(agent);
     }
 
-    /** Stops capturing what only this subscription needed; after the last, removes everything from the publisher. */
-    public void unclaim(String subscription) {
-        lockSetUp();
+    /**
+     * Stops capturing what only this subscription needed, apart from the tables that it keeps. After the last table,
+     * removes everything from the publisher.
+     */
+    public void unclaim(String subscription, Set<Name> kept) {
+        try (Lifetime waiting = lifetime.child()) {
+            CompletableFuture.delayedExecutor(SECONDS_FOR_SET_UP, TimeUnit.SECONDS)
+                    .execute(waiting::close);
+            waiting.lock(setUp);
+        } catch (ReplicationException e) {
+            throw ReplicationException.stop(
+                    "publisher \"" + name
+                            + "\" is being set up for another subscription, which waits for older transactions there to end",
+                    e);
+        }
         try {
-            Map<String, Claim> others = claims.all();
-            others.remove(subscription);
-            if (others.isEmpty()) {
+            Set<Name> left = claims.after(subscription, kept::contains);
+            if (left.isEmpty()) {
                 stopReading();
                 capture.remove(storeId);
             } else {
-                capture.narrow(others.values().stream()
-                        .flatMap(claim -> claim.tables().stream())
-                        .collect(toSet()));
+                capture.narrow(left);
             }
-            forgetClaim(subscription);
+            forgetClaim(subscription, kept);
         } finally {
             setUp.unlock();
         }
     }
 
     /** The store's half of {@link #unclaim}, for a publisher that is gone. */
-    public void forgetClaim(String subscription) {
-        claims.remove(subscription);
-        if (claims.all().isEmpty()) {
+    public void forgetClaim(String subscription, Set<Name> kept) {
+        claims.keep(subscription, kept::contains);
+        if (claims.after(subscription, kept::contains).isEmpty()) {
             stopReading();
             forgetLog();
         }
@@ -278,6 +308,16 @@ public final class Source implements Feed, AutoCloseable {
     @Override
     public String identity() {
         return publisher.identity();
+    }
+
+    @Override
+    public String instance() {
+        return publisher.instance();
+    }
+
+    @Override
+    public boolean covers(Copy copy) {
+        return claims.since(copy.table().name()) <= copy.position().place();
     }
 
     @Override
@@ -301,25 +341,25 @@ public final class Source implements Feed, AutoCloseable {
     }
 
     @Override
-    public void claim(String subscription, Collection<Name> tables) {
-        claims.update(
-                subscription,
-                old -> new Claim(Stream.concat(old.stream().flatMap(claim -> claim.tables().stream()), tables.stream())
-                        .distinct()
-                        .toList()));
+    public void claim(String subscription, Collection<Demand> demands) {
+        claims.put(subscription, demands, head());
     }
 
     @Override
-    public PlacedSnapshot snapshot(String agent, Collection<Name> tables, Lifetime attempt) {
-        lockSetUp();
+    public void expect(String agent, boolean mayOrder) {
+        rounds.expect(agent, mayOrder);
+    }
+
+    @Override
+    public SnapshotReader snapshot(String agent, SnapshotReader.Order order, Lifetime attempt) {
+        attempt.lock(setUp);
         try {
             if (isCaptured()) {
                 verify();
             }
-            Finding.refuseProblems(capture.check(tables));
-            capture.widen(tables);
+            Finding.refuseProblems(capture.check(order.demands()));
+            capture.widen(order.demands());
             if (!isCaptured()) {
-                LOG.debug("starting to capture the log of {}", name);
                 log.start(new Position(publisher.identity(), Ids.random(), capture.start(attempt)));
             }
             retention.pinHead(agent + SNAPSHOT_PIN);
@@ -327,16 +367,9 @@ public final class Source implements Feed, AutoCloseable {
         } finally {
             setUp.unlock();
         }
-        Snapshot snapshot = capture.snapshot(tables, attempt);
-        return new PlacedSnapshot(snapshot, log.extent().orElseThrow().head().at(snapshot.place()));
-    }
-
-    private void lockSetUp() {
-        try {
-            setUp.lockInterruptibly();
-        } catch (InterruptedException e) {
-            throw ReplicationException.stop("interrupted", e);
-        }
+        PublisherSql sql = new PublisherSql(publisher, order.settings(), attempt);
+        sql.beforeSnapshot();
+        return rounds.join(agent, order, sql, attempt);
     }
 
     @Override

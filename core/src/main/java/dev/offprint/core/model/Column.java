@@ -13,8 +13,13 @@ public record Column(
         Type type,
         boolean nullable,
         @Nullable Name collation,
+        TextRules rules,
         @Nullable String generation) {
     public boolean isGenerated() {
         return generation != null;
+    }
+
+    public Column as(Type other) {
+        return new Column(name, other, nullable, collation, rules, generation);
     }
 }

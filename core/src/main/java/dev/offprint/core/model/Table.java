@@ -18,10 +18,21 @@ public record Table(String engine, Name name, List<Column> columns, List<String>
                 .toList();
     }
 
+    public List<String> fieldNames() {
+        return fields().stream().map(Field::name).toList();
+    }
+
     /** Where the key's columns are among {@link #fields}. */
     public int[] keyFields() {
-        List<String> names = fields().stream().map(Field::name).toList();
-        return key.stream().mapToInt(names::indexOf).toArray();
+        return key.stream().mapToInt(fieldNames()::indexOf).toArray();
+    }
+
+    /** The column of exactly this name or, if there is none, the only one that has it in another letter case. */
+    public Optional<Column> columnInAnyCase(String column) {
+        List<Column> near = columns.stream()
+                .filter(each -> each.name().equalsIgnoreCase(column))
+                .toList();
+        return near.size() == 1 ? Optional.of(near.get(0)) : column(column);
     }
 
     public Optional<Column> column(String column) {

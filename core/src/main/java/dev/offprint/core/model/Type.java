@@ -68,7 +68,13 @@ public sealed interface Type {
             int size,
             int scale,
             String declaration,
-            @Nullable Name extension) implements Type {}
+            @Nullable Name extension) implements Type {
+        /** Whether it is text of a fixed length, whose trailing blanks mean nothing. */
+        public boolean isPadded() {
+            return kind == Kind.TEXT
+                    && (name.name().equals("bpchar") || name.name().equals("char"));
+        }
+    }
 
     record Enumeration(Name name, List<String> labels) implements Type {
         @Override

@@ -6,39 +6,53 @@ import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
 import dev.offprint.core.engine.Finding;
+import dev.offprint.core.engine.Share;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.model.Name;
-import dev.offprint.core.model.Position;
-import dev.offprint.core.model.Table;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** What a subscriber holds for one agent, set against what the agent's subscriptions want. Reading it changes nothing. */
 public final class Holdings {
     private final AgentId agent;
     private final Subscriber subscriber;
     private final Destinations destinations;
-    private final Map<Name, Copy> held = new HashMap<>();
-    private final Map<Name, Copy> staged = new HashMap<>();
-    private final Map<Name, Copy> foreign = new HashMap<>();
+    private final Map<Name, Copy> held = new LinkedHashMap<>();
+    private final Map<Name, Copy> aside = new LinkedHashMap<>();
+    private final Map<Name, List<Copy>> foreign = new HashMap<>();
 
     public Holdings(AgentId agent, Subscriber subscriber) {
         this.agent = agent;
         this.subscriber = subscriber;
         this.destinations = subscriber.destinations();
         for (Copy copy : subscriber.ledger().copies()) {
+            Name destination = destinations.normalize(copy.destination());
             if (copy.agent().equals(agent)) {
-                (copy.isStaged() ? staged : held).put(destinations.normalize(copy.destination()), copy);
-            } else if (!copy.isStaged()) {
-                foreign.merge(
-                        destinations.normalize(copy.destination()), copy, (one, other) -> one.shared() ? other : one);
+                (copy.isAside() ? aside : held).put(destination, copy);
+            } else if (!copy.isAside()) {
+                foreign.computeIfAbsent(destination, none -> new ArrayList<>()).add(copy);
             }
         }
+    }
+
+    AgentId agent() {
+        return agent;
+    }
+
+    Subscriber subscriber() {
+        return subscriber;
+    }
+
+    /** The copies whose rows are in their destinations. */
+    public List<Copy> held() {
+        return List.copyOf(held.values());
     }
 
     public List<Copy> live() {
@@ -47,21 +61,29 @@ public final class Holdings {
                 .toList();
     }
 
-    public List<Copy> staged() {
-        return List.copyOf(staged.values());
+    public List<Copy> aside() {
+        return List.copyOf(aside.values());
     }
 
     /** The articles of the subscriptions. Adds to the findings what is wrong with their lists and names. */
     public List<Article> articles(List<Subscription> subscriptions, Inventory inventory, List<Finding> findings) {
-        // A table that has vanished stays an article, so that its last rows arrive before the log says what happened.
-        Inventory known = inventory.including(
-                live().stream().map(copy -> copy.table().name()).toList());
         Map<Name, Article> articles = new LinkedHashMap<>();
         for (Subscription subscription : subscriptions) {
-            Inventory.Resolution resolution = known.resolve(subscription.publication());
+            // A table that has vanished stays an article, so that its last rows arrive before the log says what
+            // happened.
+            Inventory known = subscription.isRefresh()
+                    ? inventory
+                    : inventory.including(
+                            live().stream().map(copy -> copy.table().name()).toList());
+            Inventory.Resolution resolution = known.resolve(subscription);
             findings.addAll(resolution.findings());
-            for (Name table : resolution.tables()) {
-                Article article = new Article(subscription, table, destinations.nameFor(table));
+            for (Inventory.Published published : resolution.articles()) {
+                Article article = new Article(
+                        subscription,
+                        published.table(),
+                        published.arrival(),
+                        published.definition(),
+                        destinations.nameFor(published.arrival()));
                 Article rival = articles.putIfAbsent(destinations.normalize(article.destination()), article);
                 if (rival != null) {
                     findings.add(Finding.problem(
@@ -69,126 +91,76 @@ public final class Holdings {
                                     .formatted(
                                             rival.table(),
                                             rival.subscription().name(),
-                                            table,
+                                            article.table(),
                                             subscription.name(),
                                             article.destination(),
                                             subscription.server()),
-                            "leave one of them out of its publication"));
+                            "give one another name with `as`, or leave it out, as with a pattern's `exclude`"));
                 }
             }
         }
         return List.copyOf(articles.values());
     }
 
-    /** The article's copy, if changes flow to it. */
+    /** The copy of the article's table that changes flow to, by this definition or an earlier one. */
     public Optional<Copy> live(Article article) {
         return previous(article.destination())
                 .filter(copy ->
                         copy.state() == Copy.State.LIVE && copy.table().name().equals(article.table()));
     }
 
-    public Optional<Copy> staged(Article article) {
-        return at(staged, article.destination())
-                .filter(copy -> copy.table().name().equals(article.table()));
+    public Optional<Copy> aside(Article article) {
+        return Optional.ofNullable(aside.get(destinations.normalize(article.destination())))
+                .filter(article::isCopiedBy);
     }
 
     /** What this agent last put in a destination. */
     public Optional<Copy> previous(Name destination) {
-        return at(held, destination);
+        return Optional.ofNullable(held.get(destinations.normalize(destination)));
     }
 
-    /** Another agent's copy in the article's destination. */
-    public Optional<Copy> foreign(Article article) {
-        return at(foreign, article.destination());
+    /** The copies of other agents in a destination. */
+    public List<Copy> foreign(Name destination) {
+        return foreign.getOrDefault(destinations.normalize(destination), List.of());
     }
 
-    /** Whether another agent's copy looks like this one's own, from before its store was lost or a server renamed. */
-    public boolean isOrphan(Copy copy, Article article, String publisher) {
-        return copy.table().name().equals(article.table())
-                && (copy.position().publisher().equals(publisher)
-                        || copy.agent().name().equals(agent.name()));
+    /** Another agent's copy that looks like this one's own, from before its store was lost or a server renamed. */
+    public Optional<Copy> orphan(Article article, String publisher) {
+        return foreign(article.destination()).stream()
+                .filter(copy -> copy.table().name().equals(article.table()))
+                .filter(copy -> copy.position().publisher().equals(publisher)
+                        || (copy.agent().name().equals(agent.name()) && agent.succeeds(copy.agent())))
+                .filter(copy -> Objects.equals(
+                                copy.cut().definition().where(),
+                                article.definition().where())
+                        || agent.succeeds(copy.agent()))
+                .findFirst();
     }
 
-    /** Whether a destination's rows can't all be taken for the publisher's. */
-    public static boolean mayHoldOwnRows(Copy copy, Existing existing) {
-        return existing == Existing.KEEP || (copy.shared() && existing == Existing.FAIL);
+    /** Which of a destination's rows are a copy's; empty if nothing tells them from others that it may hold. */
+    public Optional<Share> share(Copy copy, Existing existing) {
+        boolean hasOwnRows = existing == Existing.KEEP
+                || (copy.shared() && existing != Existing.TRUNCATE && existing != Existing.DROP);
+        return copy.cut()
+                .subscribersFilter()
+                .map(Share::new)
+                .or(() -> hasOwnRows || !foreign(copy.destination()).isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(Share.ALL));
     }
 
-    /** How a snapshot at the position would fill the article's destination. Adds what stands in the way to the findings. */
-    public Copy plan(Article article, Table table, Position position, List<Finding> findings) {
-        Subscription subscription = article.subscription();
-        Existing existing = subscription.existing();
-        String where = "table %s on server \"%s\"".formatted(article.destination(), subscription.server());
-        Destinations.State state = destinations.state(article.destination());
-        Copy previous = previous(article.destination()).orElse(null);
-        Copy.Placement placement = placement(state, existing, previous, table);
-        Copy copy = new Copy(
-                agent,
-                subscription.name(),
-                table,
-                article.destination(),
-                position,
-                Copy.State.STAGED,
-                placement,
-                placement.createsTable() || (previous != null && previous.created()),
-                existing == Existing.KEEP);
-        Copy other = foreign(article).orElse(null);
-        if (subscriber.identity().equals(position.publisher())) {
-            findings.add(Finding.problem(
-                    "subscription \"%s\" would copy tables onto themselves: its publisher and its subscriber are one database, or file copies of one"
-                            .formatted(subscription.name()),
-                    "give the subscriber a database of its own"));
-        } else if (other != null && isOrphan(other, article, position.publisher())) {
-            findings.add(Finding.problem(
-                    "%s was filled from the store %s, as subscription \"%s\", and this store (%s) doesn't know how far: that store was lost, or belongs to another distributor"
-                            .formatted(where, other.agent().store(), other.subscription(), agent.store()),
-                    "put that store back in the `data` folder, or run `offprint reinitialize %s` to take the tables over and copy them again"
-                            .formatted(subscription.name())));
-        } else if (other != null && !(other.shared() && copy.shared())) {
-            findings.add(Finding.problem(
-                    "%s is filled by subscription \"%s\" of the store %s"
-                            .formatted(
-                                    where, other.subscription(), other.agent().store()),
-                    "drop that subscription first, or leave the table out of this one"));
-        } else if (state == Destinations.State.HOLDS_ROWS && previous == null && existing == Existing.FAIL) {
-            findings.add(Finding.problem(
-                    where + " already holds rows",
-                    "empty it, or set `existing` of subscription \"%s\" to keep, truncate, delete or drop"
-                            .formatted(subscription.name())));
-        } else if (state == Destinations.State.HOLDS_ROWS
-                && previous != null
-                && mayHoldOwnRows(previous, existing)
-                && placement == Copy.Placement.ADD) {
-            findings.add(Finding.problem(
-                    where
-                            + " may hold rows of its own (`existing: keep`), and nothing tells them from the rows that a new copy replaces",
-                    "empty it, or set `existing: truncate` on subscription \"%s\" to replace them all"
-                            .formatted(subscription.name())));
-        } else {
-            findings.addAll(destinations.check(copy));
+    /** The rows that make way for a snapshot's. */
+    public Optional<Share> replaced(Copy copy, Existing existing) {
+        if (copy.placement() != Copy.Placement.REPLACE && copy.placement() != Copy.Placement.RESHAPE) {
+            return Optional.empty();
         }
-        return copy;
-    }
-
-    private static Copy.Placement placement(
-            Destinations.State state, Existing existing, @Nullable Copy previous, Table table) {
-        if (state == Destinations.State.ABSENT) {
-            return Copy.Placement.CREATE;
-        }
-        if (previous != null
-                && previous.created()
-                && (state == Destinations.State.EMPTY || !mayHoldOwnRows(previous, existing))) {
-            return previous.table().equals(table) ? Copy.Placement.REPLACE : Copy.Placement.RESHAPE;
-        }
-        return switch (existing) {
-            case DROP -> Copy.Placement.RECREATE;
-            case TRUNCATE, DELETE -> Copy.Placement.REPLACE;
-            case KEEP -> Copy.Placement.ADD;
-            case FAIL -> previous == null || previous.shared() ? Copy.Placement.ADD : Copy.Placement.REPLACE;
-        };
-    }
-
-    private Optional<Copy> at(Map<Name, Copy> copies, Name destination) {
-        return Optional.ofNullable(copies.get(destinations.normalize(destination)));
+        Optional<Share> ours = previous(copy.destination()).flatMap(previous -> share(previous, existing));
+        Optional<Share> matching = copy.cut()
+                .subscribersFilter()
+                .filter(filter -> existing == Existing.DELETE)
+                .map(Share::new);
+        return Optional.of(Stream.concat(ours.stream(), matching.stream())
+                .reduce(Share::and)
+                .orElse(Share.ALL));
     }
 }

@@ -1,52 +1,56 @@
 package dev.offprint.core.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.model.Row;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
-import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /** Carries rows from the thread that fetches them to the one that inserts them, in chunks, holding few bytes. */
-final class RowPipe implements Iterator<Row> {
-    private static final int CHUNK_BYTES = 256 << 10;
-    private static final int CAPACITY_BYTES = 2 << 20;
+final class RowPipe {
+    private static final int CHUNKS = 8;
     private static final int BYTES_PER_ROW = 48;
 
-    private record Chunk(
-            List<Row> rows,
-            int bytes,
-            boolean last,
-            @Nullable ReplicationException failure) {}
+    private record Chunk(List<Row> rows, int bytes, boolean last) {}
 
     private final BlockingQueue<Chunk> chunks = new LinkedBlockingQueue<>();
-    private final Semaphore room = new Semaphore(CAPACITY_BYTES);
+    private final int capacity;
+    private final Semaphore room;
+    private final Duration timeout;
     private final Lifetime lifetime;
-    private final LongConsumer taken;
+    private final AtomicReference<ReplicationException> failure = new AtomicReference<>();
+    private volatile long fetchedAt = System.nanoTime();
     private List<Row> filling = new ArrayList<>();
-    private int filled;
-    private Chunk draining = new Chunk(List.of(), 0, false, null);
-    private int drained;
+    private long filled;
 
-    /** The end of the lifetime frees both threads. */
-    RowPipe(Lifetime lifetime, LongConsumer taken) {
+    /** A time-out of zero is none. The end of the lifetime frees both threads. */
+    RowPipe(int capacity, Duration timeout, Lifetime lifetime) {
+        this.capacity = capacity;
+        this.room = new Semaphore(capacity);
+        this.timeout = timeout;
         this.lifetime = lifetime;
-        this.taken = taken;
         lifetime.onEnd(() -> {
-            room.release(CAPACITY_BYTES);
+            room.release(capacity);
             fail(ReplicationException.stop("interrupted"));
         });
     }
 
     void put(Row row) {
         filling.add(row);
-        filled += Math.min(row.length(), CAPACITY_BYTES) + BYTES_PER_ROW;
-        if (filled >= CHUNK_BYTES) {
+        filled += (long) row.length() + BYTES_PER_ROW;
+        if (!timeout.isZero()) {
+            fetchedAt = System.nanoTime();
+        }
+        if (filled >= capacity / CHUNKS) {
             send(false);
         }
     }
@@ -55,40 +59,58 @@ final class RowPipe implements Iterator<Row> {
         send(true);
     }
 
-    void fail(ReplicationException failure) {
-        chunks.add(new Chunk(List.of(), 0, true, failure));
+    void fail(ReplicationException cause) {
+        failure.compareAndSet(null, cause);
+        chunks.add(new Chunk(List.of(), 0, true));
     }
 
     private void send(boolean last) {
-        int bytes = Math.min(filled, CAPACITY_BYTES);
+        int bytes = (int) Math.min(filled, capacity);
         lifetime.check();
-        room.acquireUninterruptibly(bytes);
-        chunks.add(new Chunk(filling, bytes, last, null));
+        try {
+            if (!room.tryAcquire(bytes, patience(), TimeUnit.NANOSECONDS)) {
+                throw timedOut("the subscriber took no rows");
+            }
+        } catch (InterruptedException e) {
+            throw ReplicationException.stop("interrupted", e);
+        }
+        fetchedAt = System.nanoTime();
+        chunks.add(new Chunk(filling, bytes, last));
         filling = new ArrayList<>(filling.size());
         filled = 0;
     }
 
-    @Override
-    public boolean hasNext() {
-        while (drained == draining.rows().size() && !draining.last()) {
-            room.release(draining.bytes());
-            try {
-                draining = chunks.take();
-            } catch (InterruptedException e) {
-                throw ReplicationException.stop("interrupted", e);
-            }
-            drained = 0;
-            taken.accept(draining.rows().size());
-        }
-        ReplicationException failure = draining.failure();
-        if (failure != null) {
-            throw failure;
-        }
-        return drained < draining.rows().size();
+    void drain(Consumer<Row> rows) {
+        Chunk chunk;
+        do {
+            chunk = take();
+            chunk.rows().forEach(rows);
+            room.release(chunk.bytes());
+        } while (!chunk.last());
     }
 
-    @Override
-    public Row next() {
-        return draining.rows().get(drained++);
+    private Chunk take() {
+        try {
+            Chunk chunk = chunks.poll(patience(), TimeUnit.NANOSECONDS);
+            while (chunk == null && System.nanoTime() - fetchedAt < patience()) {
+                chunk = chunks.poll(patience(), TimeUnit.NANOSECONDS);
+            }
+            ReplicationException cause = chunk == null ? timedOut("the publisher gave no rows") : failure.get();
+            if (cause != null) {
+                throw cause;
+            }
+            return requireNonNull(chunk);
+        } catch (InterruptedException e) {
+            throw ReplicationException.stop("interrupted", e);
+        }
+    }
+
+    private long patience() {
+        return timeout.isZero() ? Long.MAX_VALUE : timeout.toNanos();
+    }
+
+    private ReplicationException timedOut(String what) {
+        return ReplicationException.stop(
+                what + " for " + timeout.toMillis() + " ms, which is the snapshot's `timeout`");
     }
 }

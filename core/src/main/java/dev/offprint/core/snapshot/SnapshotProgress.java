@@ -10,6 +10,8 @@ public interface SnapshotProgress {
         public void close() {}
     };
 
+    int ROWS_PER_STEP = 1000;
+
     interface Meter extends AutoCloseable {
         void loaded(long rows);
 

@@ -64,7 +64,7 @@ class StoredLogTest {
         store.close();
         store = EmbeddedStore.open(folder);
         log = store.log("pub");
-        reader = new LogReader("pub", log, new Layouts(store.catalog()), () -> {});
+        reader = new LogReader("pub", log, new Layouts(store.catalog()), change -> change, () -> {});
         reader.start(new Capture.Bounds("slot", released, Long.MAX_VALUE));
     }
 

@@ -8,14 +8,17 @@ import dev.offprint.core.model.Position;
 import java.util.List;
 import java.util.Optional;
 
-/** A subscriber's ledger as two tables. The engine says what they are called and how they come and go. */
+/** A subscriber's ledger as tables, with one for the receipts of manual snapshots. The engine says how they come and go. */
 public abstract class JdbcLedger implements Ledger {
     private final String positions;
     private final String copies;
+    private final String receipts;
 
-    protected JdbcLedger(String positions, String copies) {
-        this.positions = positions;
-        this.copies = copies;
+    /** The prefix comes before each table's name. */
+    protected JdbcLedger(String prefix) {
+        positions = prefix + "position";
+        copies = prefix + "copy";
+        receipts = prefix + "receipt";
     }
 
     protected abstract boolean isInstalled();
@@ -32,8 +35,9 @@ public abstract class JdbcLedger implements Ledger {
                                 + " publisher text not null, epoch text not null, place bigint not null, primary key (store, agent))");
         writing()
                 .execute("create table if not exists " + copies + " (store text not null, agent text not null,"
-                        + " destination text not null, staged integer not null, body text not null,"
-                        + " primary key (store, agent, destination, staged))");
+                        + " destination text not null, aside integer not null, body text not null,"
+                        + " primary key (store, agent, destination, aside))");
+        writing().execute("create table if not exists " + receipts + " (id text primary key)");
     }
 
     /** Returns whether they were unused. */
@@ -43,6 +47,7 @@ public abstract class JdbcLedger implements Ledger {
         }
         writing().execute("drop table " + positions);
         writing().execute("drop table " + copies);
+        writing().execute("drop table " + receipts);
         return true;
     }
 
@@ -95,7 +100,7 @@ public abstract class JdbcLedger implements Ledger {
                         copy.agent().store(),
                         copy.agent().name(),
                         destination(copy),
-                        copy.isStaged() ? 1 : 0,
+                        copy.isAside() ? 1 : 0,
                         Json.write(copy));
     }
 
@@ -103,11 +108,11 @@ public abstract class JdbcLedger implements Ledger {
     public final void remove(Copy copy) {
         writing()
                 .update(
-                        "delete from " + copies + " where store = ? and agent = ? and destination = ? and staged = ?",
+                        "delete from " + copies + " where store = ? and agent = ? and destination = ? and aside = ?",
                         copy.agent().store(),
                         copy.agent().name(),
                         destination(copy),
-                        copy.isStaged() ? 1 : 0);
+                        copy.isAside() ? 1 : 0);
     }
 
     private static String destination(Copy copy) {

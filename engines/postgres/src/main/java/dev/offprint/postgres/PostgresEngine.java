@@ -1,5 +1,7 @@
 package dev.offprint.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.engine.Decoder;
@@ -7,6 +9,7 @@ import dev.offprint.core.engine.Engine;
 import dev.offprint.core.engine.Publisher;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Type;
 import dev.offprint.postgres.codec.Decoders;
 import dev.offprint.postgres.codec.Encodings;
@@ -40,6 +43,32 @@ public final class PostgresEngine implements Engine.Publishing, Engine.Subscribi
     @Override
     public Decoder decoder(Encoding encoding, Type type) {
         return Decoders.of(encoding, type);
+    }
+
+    @Override
+    public byte[] encodeText(Encoding encoding, String text) {
+        return text.getBytes(UTF_8);
+    }
+
+    @Override
+    public Type baseType(Type type) {
+        // There are no arrays of arrays, so an array of a domain over one stays as it is.
+        if (type.base() instanceof Type.Array array && !(baseType(array.element()) instanceof Type.Array)) {
+            return new Type.Array(baseType(array.element()));
+        }
+        return type.base() instanceof Type.Enumeration ? varyingText(Type.UNBOUNDED) : type.base();
+    }
+
+    @Override
+    public Type varyingText(int length) {
+        boolean free = length == Type.UNBOUNDED;
+        return new Type.Scalar(
+                new Name("pg_catalog", free ? "text" : "varchar"),
+                Type.Kind.TEXT,
+                length,
+                Type.UNBOUNDED,
+                free ? "text" : "character varying(" + length + ")",
+                null);
     }
 
     @Override

@@ -30,7 +30,7 @@ record ExistingTable(String name, boolean isTable, Map<String, Attribute> attrib
     static ExistingTable of(SqliteSession session, Copy copy) {
         return read(
                         session.sql(),
-                        copy.isStaged()
+                        copy.isAside()
                                 ? SqliteDestinations.staging(copy)
                                 : copy.destination().name())
                 .orElseThrow(() -> ReplicationException.stop(
@@ -56,7 +56,7 @@ record ExistingTable(String name, boolean isTable, Map<String, Attribute> attrib
                             type.equals("table"),
                             attributes,
                             sql.exists(
-                                    "select 1 from sqlite_schema where type = 'trigger' and tbl_name = ? collate nocase",
+                                    "select 1 from sqlite_schema where type = 'trigger' and name not glob 'offprint_*' and tbl_name = ? collate nocase",
                                     name));
                 });
     }

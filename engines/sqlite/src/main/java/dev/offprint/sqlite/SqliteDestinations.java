@@ -3,11 +3,13 @@ package dev.offprint.sqlite;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.offprint.core.Ids;
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.SnapshotSettings;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
 import dev.offprint.core.engine.Finding;
+import dev.offprint.core.engine.RowSink;
+import dev.offprint.core.engine.Share;
 import dev.offprint.core.model.Column;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Field;
@@ -18,7 +20,6 @@ import dev.offprint.core.model.Table;
 import dev.offprint.jdbc.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,7 +41,7 @@ final class SqliteDestinations implements Destinations {
 
     @Override
     public Name nameFor(Name table) {
-        return Name.of(table.inDefaultSchema() ? table.name() : table.schema() + "_" + table.name());
+        return Name.of(Definitions.name(table));
     }
 
     @Override
@@ -92,21 +93,13 @@ final class SqliteDestinations implements Destinations {
                                     .formatted(where, column.name()),
                             null)));
             article.indexes().stream()
-                    .filter(index -> !canBuild(article, index))
+                    .filter(index -> !Definitions.canBuild(article, index))
                     .forEach(index -> findings.add(Finding.warning(
                             "table %s arrives without its index %s, which has no like in SQLite"
                                     .formatted(where, index.name()),
                             null)));
         }
         return findings;
-    }
-
-    private static boolean canBuild(Table article, Index index) {
-        return !index.columns().isEmpty()
-                && index.columns().stream()
-                        .allMatch(name -> article.column(name)
-                                .filter(column -> !column.isGenerated())
-                                .isPresent());
     }
 
     @Override
@@ -120,45 +113,62 @@ final class SqliteDestinations implements Destinations {
     }
 
     @Override
-    public void stage(Copy copy, Encoding encoding, Iterator<Row> rows) {
-        Table article = copy.table();
-        String staging = Sql.quote(staging(copy));
-        ExistingTable model =
-                copy.placement().followsArticle() ? null : ExistingTable.of(session, copy.in(Copy.State.LIVE));
-        List<String> parts = new ArrayList<>();
-        for (Column column : article.columns()) {
-            if (!column.isGenerated()) {
-                String declaration = model == null
-                        ? Affinity.declare(column.type())
-                        : Affinity.of(model.attribute(column.name()).declaration())
-                                .declaration();
-                parts.add(Sql.quote(column.name()) + " " + declaration + (column.nullable() ? "" : " NOT NULL"));
+    public void createStaging(Copy copy) {
+        session.write()
+                .execute(Definitions.table(
+                        staging(copy),
+                        copy.table(),
+                        copy.placement().followsArticle()
+                                ? null
+                                : ExistingTable.of(session, copy.in(Copy.State.LIVE))));
+    }
+
+    /** In process, a prepared statement is the bulk loader. */
+    @Override
+    public RowSink load(Copy copy, Encoding encoding, SnapshotSettings settings) {
+        SqliteWriter writer = new SqliteWriter(session, ExistingTable.of(session, copy), copy.table(), encoding);
+        return new RowSink() {
+            @Override
+            public void add(Row row) {
+                writer.insert(row);
             }
-        }
-        primaryKey(article)
-                .filter(index -> model == null)
-                .ifPresent(index -> parts.add("PRIMARY KEY (" + Sql.quoteAll(index.columns()) + ")"));
-        session.write().execute("CREATE TABLE " + staging + " (" + String.join(", ", parts) + ")");
-        SqliteWriter writer = new SqliteWriter(session, ExistingTable.of(session, copy), article, encoding);
-        rows.forEachRemaining(writer::insert);
-        if (!article.key().isEmpty()
-                && (model != null || !primaryKey(article).map(Index::columns).equals(Optional.of(article.key())))) {
+
+            @Override
+            public void finish() {
+                session.flush();
+            }
+        };
+    }
+
+    @Override
+    public void finishStaging(Copy copy) {
+        Table article = copy.table();
+        boolean keyed = copy.placement().followsArticle()
+                && Definitions.primaryKey(article).map(Index::columns).equals(Optional.of(article.key()));
+        if (!article.key().isEmpty() && !keyed) {
             session.write()
-                    .execute("create index " + keyIndex(copy) + " on " + staging + " (" + Sql.quoteAll(article.key())
-                            + ")");
+                    .execute("create index " + keyIndex(copy) + " on " + Sql.quote(staging(copy)) + " ("
+                            + Sql.quoteAll(article.key()) + ")");
         }
+    }
+
+    @Override
+    public void lock() {
+        session.write();
+    }
+
+    @Override
+    public void guard(Copy copy, Share share) {
+        new Protection(session).add(copy, share);
+    }
+
+    @Override
+    public void unguard(Copy copy) {
+        new Protection(session).remove(copy);
     }
 
     private static String keyIndex(Copy copy) {
         return Sql.quote(staging(copy) + "_key");
-    }
-
-    /** A deferrable key may collide for a moment, which SQLite's may not. */
-    private static Optional<Index> primaryKey(Table article) {
-        return article.indexes().stream()
-                .filter(index ->
-                        index.role() == Index.Role.PRIMARY_KEY && index.isAlwaysUnique() && canBuild(article, index))
-                .findFirst();
     }
 
     @Override
@@ -170,14 +180,13 @@ final class SqliteDestinations implements Destinations {
             List<String> additions =
                     copy.placement() == Copy.Placement.RESHAPE ? takeDown(copy, requireNonNull(previous)) : List.of();
             sql.execute("alter table " + Sql.quote(staging(copy)) + " rename to " + destination);
-            createIndexes(copy);
+            Definitions.indexes(
+                            copy,
+                            name -> !sql.exists("select 1 from sqlite_schema where name = ? collate nocase", name))
+                    .forEach(sql::execute);
             additions.forEach(sql::execute);
         } else {
-            if (copy.placement() == Copy.Placement.REPLACE) {
-                sql.execute("delete from " + destination);
-            }
-            String columns =
-                    Sql.quoteAll(copy.table().fields().stream().map(Field::name).toList());
+            String columns = Sql.quoteAll(copy.table().fieldNames());
             long staged = sql.number("select count(*) from " + Sql.quote(staging(copy)));
             if (sql.update("insert into " + destination + " (" + columns + ") select " + columns + " from "
                             + Sql.quote(staging(copy)))
@@ -193,7 +202,7 @@ final class SqliteDestinations implements Destinations {
     private List<String> takeDown(Copy copy, Table previous) {
         Sql sql = session.write();
         Set<String> ours = previous.indexes().stream()
-                .flatMap(index -> indexNames(copy, index))
+                .flatMap(index -> Definitions.indexNames(copy, index))
                 .collect(toSet());
         List<String> additions = sql
                 .list(
@@ -206,33 +215,6 @@ final class SqliteDestinations implements Destinations {
                 .toList();
         drop(List.of(copy.destination()));
         return additions;
-    }
-
-    private void createIndexes(Copy copy) {
-        Sql sql = session.write();
-        Table article = copy.table();
-        for (Index index : article.indexes()) {
-            if (canBuild(article, index) && !primaryKey(article).equals(Optional.of(index))) {
-                String name = indexNames(copy, index)
-                        .filter(free -> !sql.exists("select 1 from sqlite_schema where name = ? collate nocase", free))
-                        .findFirst()
-                        .orElseThrow();
-                sql.execute("CREATE %sINDEX %s ON %s (%s)"
-                        .formatted(
-                                index.isAlwaysUnique() ? "UNIQUE " : "",
-                                Sql.quote(name),
-                                Sql.quote(copy.destination().name()),
-                                Sql.quoteAll(index.columns())));
-            }
-        }
-    }
-
-    /** All of a file's tables and indexes share one set of names, so an index has a second to fall back on. */
-    private Stream<String> indexNames(Copy copy, Index index) {
-        String name =
-                nameFor(new Name(copy.table().name().schema(), index.name())).name();
-        return Stream.of(name, "index_" + name + "_" + Ids.of(copy.destination().name(), name))
-                .filter(each -> !ExistingTable.fold(each).startsWith("sqlite_"));
     }
 
     @Override

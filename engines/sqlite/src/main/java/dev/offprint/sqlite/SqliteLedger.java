@@ -3,12 +3,12 @@ package dev.offprint.sqlite;
 import dev.offprint.jdbc.JdbcLedger;
 import dev.offprint.jdbc.Sql;
 
-/** The ledger as two tables whose names start with {@code offprint_}. */
+/** The ledger as tables whose names start with {@code offprint_}. */
 final class SqliteLedger extends JdbcLedger {
     private final SqliteSession session;
 
     SqliteLedger(SqliteSession session) {
-        super("offprint_position", "offprint_copy");
+        super("offprint_");
         this.session = session;
     }
 
@@ -36,7 +36,9 @@ final class SqliteLedger extends JdbcLedger {
     @Override
     public void uninstallIfUnused() {
         if (isInstalled()) {
-            dropTablesIfUnused();
+            if (dropTablesIfUnused()) {
+                writing().execute("drop table if exists " + Protection.FLAG);
+            }
             session.commit();
         }
     }

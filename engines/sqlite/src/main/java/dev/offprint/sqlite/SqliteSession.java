@@ -56,8 +56,15 @@ final class SqliteSession implements AutoCloseable {
             }
             sql.execute("begin immediate");
             writing = true;
+            flag("insert into " + Protection.FLAG + " values (1)");
         }
         return rows;
+    }
+
+    private void flag(String statement) {
+        if (sql.exists("select 1 from sqlite_schema where name = '" + Protection.FLAG + "'")) {
+            sql.execute(statement);
+        }
     }
 
     private void reopen(Sql next) {
@@ -83,6 +90,7 @@ final class SqliteSession implements AutoCloseable {
     void commit() {
         if (writing) {
             rows.flush();
+            flag("delete from " + Protection.FLAG);
             sql.execute("commit");
             writing = false;
         }

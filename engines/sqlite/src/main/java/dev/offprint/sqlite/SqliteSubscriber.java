@@ -7,11 +7,16 @@ import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
 import dev.offprint.core.engine.Finding;
 import dev.offprint.core.engine.Ledger;
+import dev.offprint.core.engine.Scripts;
+import dev.offprint.core.engine.Share;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.engine.TableWriter;
+import dev.offprint.core.filter.Filter;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.jdbc.JdbcLedger;
 import dev.offprint.jdbc.Sql;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 
 /** One session at a SQLite file. */
@@ -29,8 +34,29 @@ final class SqliteSubscriber implements Subscriber {
     }
 
     @Override
-    public String identity() {
+    public String instance() {
         return identity;
+    }
+
+    @Override
+    public boolean isOn(List<String> route) {
+        return route.contains(identity);
+    }
+
+    @Override
+    public Scripts scripts() {
+        return new SqliteScripts(session);
+    }
+
+    @Override
+    public void run(String script) {
+        Sql sql = session.write();
+        // Only this way does the driver run more than the first statement.
+        try (Statement statement = sql.connection().createStatement()) {
+            statement.executeUpdate(script);
+        } catch (SQLException e) {
+            throw sql.failure(e);
+        }
     }
 
     @Override
@@ -71,10 +97,14 @@ final class SqliteSubscriber implements Subscriber {
     }
 
     @Override
-    public void clear(Copy copy) {
-        session.write()
-                .execute("delete from "
-                        + Sql.quote(ExistingTable.of(session, copy).name()));
+    public void clear(Copy copy, Share share) {
+        String table = Sql.quote(ExistingTable.of(session, copy).name());
+        Filter filter = share.filter();
+        if (filter == null) {
+            session.write().execute("delete from " + table);
+        } else {
+            FilterFunction.delete(session.write(), table, filter);
+        }
     }
 
     @Override

@@ -4,14 +4,10 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.ReplicationException;
-import dev.offprint.core.engine.Decoder;
-import dev.offprint.core.engine.Engines;
-import dev.offprint.core.engine.RowText;
 import dev.offprint.core.engine.TableWriter;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.model.Table;
-import dev.offprint.core.model.Type;
 import dev.offprint.jdbc.Sql;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -33,13 +29,10 @@ final class SqliteWriter implements TableWriter {
     private static final int LEAST_SCANNED = 8;
     private static final String WANTED = "temp.offprint_wanted";
 
-    private record Slot(String name, String column, Decoder decoder, Affinity affinity, boolean signedZero) {}
-
     private record Update(String sql, int[] set) {}
 
     private final SqliteSession session;
     private final Table article;
-    private final Encoding encoding;
     private final ExistingTable existing;
     private final String table;
     private final List<Slot> slots;
@@ -55,20 +48,14 @@ final class SqliteWriter implements TableWriter {
     SqliteWriter(SqliteSession session, ExistingTable existing, Table article, Encoding encoding) {
         this.session = session;
         this.article = article;
-        this.encoding = encoding;
         this.existing = existing;
         table = Sql.quote(existing.name());
         slots = article.fields().stream()
-                .map(field -> {
-                    Affinity affinity =
-                            Affinity.of(existing.attribute(field.name()).declaration());
-                    return new Slot(
-                            field.name(),
-                            Sql.quote(field.name()),
-                            Engines.decoder(encoding, field.type()),
-                            affinity,
-                            affinity == Affinity.NONE && field.type().kind() == Type.Kind.FLOAT);
-                })
+                .map(field -> new Slot(
+                        article,
+                        encoding,
+                        field,
+                        existing.attribute(field.name()).declaration()))
                 .toList();
         all = IntStream.range(0, slots.size()).toArray();
         key = article.keyFields();
@@ -197,23 +184,8 @@ final class SqliteWriter implements TableWriter {
     private void bind(PreparedStatement statement, int first, int[] picked, Row row) throws SQLException {
         int[] fields = row.fields();
         for (int i = 0; i < picked.length; i++) {
-            int field = fields[picked[i]];
-            statement.setObject(first + i, row.size(field) < 0 ? null : stored(slots.get(picked[i]), row, field));
+            statement.setObject(first + i, slots.get(picked[i]).stored(row, fields[picked[i]]));
         }
-    }
-
-    private Object stored(Slot slot, Row row, int field) {
-        Object stored = slot.affinity().store(slot.decoder().decode(row, field));
-        if (stored == null) {
-            throw ReplicationException.stop(
-                    "column %s of table %s is declared %s at the subscriber, which would change its value in row %s; declare it TEXT"
-                            .formatted(
-                                    slot.name(),
-                                    article.name(),
-                                    existing.attribute(slot.name()).declaration(),
-                                    RowText.key(article, encoding, row)));
-        }
-        return stored;
     }
 
     private static String list(int[] fields, IntFunction<String> text) {

@@ -3,12 +3,9 @@ package dev.offprint.service.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.offprint.core.ReplicationException;
-import dev.offprint.core.config.ArticlePattern;
 import dev.offprint.core.config.Configuration;
-import dev.offprint.core.config.Existing;
 import dev.offprint.core.config.Publication;
 import dev.offprint.core.config.Server;
-import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.Engines;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,8 +30,6 @@ import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 /** Reads {@code offprint.yaml}. Every mistake is refused with its line, before any server is touched. */
 public final class ConfigurationFile {
     private static final int LARGEST_FILE = 8 << 20;
-    private static final int LARGEST_VALUE = 1 << 30;
-    private static final List<String> DDL_ACTIONS = List.of("perform", "ignore");
 
     private ConfigurationFile() {}
 
@@ -50,16 +45,22 @@ public final class ConfigurationFile {
         Map<String, Server> servers = each(root.named("servers"), (name, entry) -> server(name, entry, folder));
         Map<String, Publication> publications =
                 each(root.named("publications"), (name, entry) -> publication(name, entry, servers));
-        return new Configuration(
-                folder.resolve(root.optional("data").map(Entry::text).orElse(".offprint"))
-                        .normalize(),
-                root.optional("retention").map(Entry::duration).orElse(Configuration.DEFAULT_RETENTION),
+        Path data = folder.resolve(root.optional("data").map(Entry::text).orElse(".offprint"))
+                .normalize();
+        SubscriptionEntries subscriptions = new SubscriptionEntries(
+                folder,
+                data,
                 root.optional("max_value_size")
-                        .map(ConfigurationFile::valueSize)
+                        .map(SubscriptionEntries::valueSize)
                         .orElse(Configuration.DEFAULT_MAX_VALUE_BYTES),
                 servers,
+                publications);
+        return new Configuration(
+                data,
+                root.optional("retention").map(Entry::duration).orElse(Configuration.DEFAULT_RETENTION),
+                servers,
                 publications,
-                each(root.named("subscriptions"), (name, entry) -> subscription(name, entry, servers, publications)));
+                each(root.named("subscriptions"), subscriptions::read));
     }
 
     private static Node parse(Path file) {
@@ -112,13 +113,6 @@ public final class ConfigurationFile {
         }
     }
 
-    private static int valueSize(Entry entry) {
-        if (entry.bytes() < 1 || entry.bytes() > LARGEST_VALUE) {
-            throw entry.error("`max_value_size` must be more than 0 and at most 1GB");
-        }
-        return (int) entry.bytes();
-    }
-
     private static Server server(String name, Entry entry, Path folder) {
         Entry.Keys keys = entry.keys("url", "password");
         Entry url = keys.required("url");
@@ -127,62 +121,19 @@ public final class ConfigurationFile {
                 url.text().strip(),
                 keys.optional("password").map(Entry::text).orElse(null),
                 folder);
-        located(url, () -> Engines.of(server).validate(server));
+        url.locate(() -> Engines.of(server).validate(server));
         return server;
     }
 
     private static Publication publication(String name, Entry entry, Map<String, Server> servers) {
         Entry.Keys keys = entry.keys("server", "articles");
         Server server = keys.required("server").reference("server", servers);
-        located(keys.required("server"), () -> Engines.publishing(server));
+        keys.required("server").locate(() -> Engines.publishing(server));
         return new Publication(
                 name,
                 server,
                 keys.optional("articles").map(Entry::list).orElse(List.of()).stream()
-                        .map(ConfigurationFile::article)
+                        .map(ArticleEntries::read)
                         .toList());
-    }
-
-    private static ArticlePattern article(Entry entry) {
-        if (!entry.isMapping()) {
-            return new ArticlePattern(entry.text());
-        }
-        Entry.Keys keys = entry.keys("table", "columns", "where", "as");
-        for (String key : List.of("columns", "where", "as")) {
-            keys.optional(key).ifPresent(given -> {
-                throw given.error("`" + key + "` isn't supported: an article is a whole table under its own name");
-            });
-        }
-        return new ArticlePattern(keys.required("table").text());
-    }
-
-    private static Subscription subscription(
-            String name, Entry entry, Map<String, Server> servers, Map<String, Publication> publications) {
-        Entry.Keys keys = entry.keys("publication", "server", "sync", "existing", "deliver", "ddl");
-        Publication publication = keys.required("publication").reference("publication", publications);
-        Server server = keys.required("server").reference("server", servers);
-        located(keys.required("server"), () -> Engines.subscribing(server));
-        keys.optional("sync").ifPresent(sync -> sync.oneOf(List.of("automatic")));
-        keys.optional("deliver").ifPresent(deliver -> deliver.oneOf(List.of("rows")));
-        keys.optional("ddl")
-                .map(ddl -> ddl.keys("mode", "add", "drop", "modify"))
-                .ifPresent(ddl -> ddl.entries()
-                        .forEach((key, value) -> value.oneOf(
-                                key.equals("mode") ? List.of("automatic", "on-demand", "off") : DDL_ACTIONS)));
-        return new Subscription(
-                name,
-                publication,
-                server,
-                keys.optional("existing")
-                        .map(existing -> existing.oneOf(Existing.class))
-                        .orElse(Existing.FAIL));
-    }
-
-    private static void located(Entry entry, Runnable check) {
-        try {
-            check.run();
-        } catch (ReplicationException e) {
-            throw entry.error(e.message());
-        }
     }
 }

@@ -39,6 +39,15 @@ record Entry(Path file, String path, Node node, UnaryOperator<@Nullable String> 
         return ReplicationException.usage(file + ", line " + line + ": " + message);
     }
 
+    /** Gives this line to the failure of a check. */
+    void locate(Runnable check) {
+        try {
+            check.run();
+        } catch (ReplicationException e) {
+            throw error(e.message());
+        }
+    }
+
     private String subject() {
         return path.isEmpty() ? "the file" : "`" + path + "`";
     }
@@ -86,6 +95,14 @@ record Entry(Path file, String path, Node node, UnaryOperator<@Nullable String> 
                 throw key.error("the key \"" + name + "\" is in " + subject() + " twice; remove one");
             }
         }
+        // An empty filter or column list must not quietly publish everything.
+        Stream.of("where", "columns")
+                .flatMap(key -> Stream.ofNullable(entries.get(key)))
+                .filter(Entry::isEmpty)
+                .findFirst()
+                .ifPresent(empty -> {
+                    throw empty.error(empty.subject() + " is empty; fill it in or take it out");
+                });
         entries.values().removeIf(Entry::isEmpty);
         return new Keys(this, entries);
     }
@@ -97,6 +114,10 @@ record Entry(Path file, String path, Node node, UnaryOperator<@Nullable String> 
 
         Entry required(String key) {
             return optional(key).orElseThrow(() -> parent.error(parent.subject() + " needs `" + key + "`"));
+        }
+
+        List<Entry> list(String key) {
+            return optional(key).map(Entry::list).orElse(List.of());
         }
 
         Map<String, Entry> named(String key) {
@@ -166,13 +187,33 @@ record Entry(Path file, String path, Node node, UnaryOperator<@Nullable String> 
         return found;
     }
 
+    boolean flag() {
+        return List.of("true", "yes", "on").contains(oneOf(List.of("true", "false", "yes", "no", "on", "off")));
+    }
+
+    long count() {
+        if (!text().strip().matches("\\d[\\d_]{0,17}")) {
+            throw error(subject() + " must be a whole number, with no commas");
+        }
+        return Long.parseLong(text().strip().replace("_", ""));
+    }
+
+    /** A size in bytes between two limits, which are given as the user would write them. */
+    int bytes(String least, String most) {
+        if (bytes() < Units.bytes(least).orElseThrow()
+                || bytes() > Units.bytes(most).orElseThrow()) {
+            throw error(subject() + " must be from " + least + " to " + most);
+        }
+        return (int) bytes();
+    }
+
     Duration duration() {
         return Units.duration(text())
                 .orElseThrow(() -> error(subject() + " must be a time with its unit, as in 30s, 15m, 24h or 7d"));
     }
 
     long bytes() {
-        return Units.bytes(text())
+        return Units.bytes(text().replaceFirst("(?i)/s\\s*$", ""))
                 .orElseThrow(() -> error(subject() + " must be a size with its unit, as in 512KB, 64MB or 1GB"));
     }
 

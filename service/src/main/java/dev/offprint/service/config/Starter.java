@@ -3,11 +3,12 @@ package dev.offprint.service.config;
 import dev.offprint.core.Ids;
 import dev.offprint.core.Json;
 import dev.offprint.core.ReplicationException;
-import dev.offprint.core.config.ArticlePattern;
+import dev.offprint.core.config.ArticleEntry;
 import dev.offprint.core.config.Configuration;
 import dev.offprint.core.config.Existing;
 import dev.offprint.core.config.Publication;
 import dev.offprint.core.config.Server;
+import dev.offprint.core.config.SnapshotSettings;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.Engines;
 import java.io.IOException;
@@ -44,15 +45,26 @@ public final class Starter {
         return Ids.of(withoutPasswords(publisher, new TreeSet<>()), withoutPasswords(subscriber, new TreeSet<>()));
     }
 
-    public Configuration configuration(Path data) {
-        Publication publication = new Publication("everything", publisher, List.of(new ArticlePattern("*")));
+    public Configuration configuration(Path data, Subscription.Sync sync, Existing existing) {
+        Publication publication = new Publication("everything", publisher, List.of(ArticleEntry.whole("*")));
         return new Configuration(
                 data,
                 Configuration.DEFAULT_RETENTION,
-                Configuration.DEFAULT_MAX_VALUE_BYTES,
                 Map.of(publisher.name(), publisher, subscriber.name(), subscriber),
                 Map.of(publication.name(), publication),
-                Map.of(SUBSCRIPTION, new Subscription(SUBSCRIPTION, publication, subscriber, Existing.FAIL)));
+                Map.of(
+                        SUBSCRIPTION,
+                        new Subscription(
+                                SUBSCRIPTION,
+                                publication,
+                                subscriber,
+                                null,
+                                sync,
+                                null,
+                                existing,
+                                false,
+                                false,
+                                SnapshotSettings.usual(data))));
     }
 
     /** Writes a new file with no password in it, and returns the environment variables that stand in for them. */

@@ -6,6 +6,8 @@ import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Threads;
 import dev.offprint.core.config.Configuration;
+import dev.offprint.core.config.Existing;
+import dev.offprint.core.config.Subscription;
 import dev.offprint.core.distributor.Distributor;
 import dev.offprint.core.snapshot.SnapshotProgress;
 import dev.offprint.jdbc.Sql;
@@ -39,8 +41,8 @@ public final class Demo {
         try (LocalPostgres publisher = LocalPostgres.create(installation);
                 LocalPostgres subscriber = LocalPostgres.create(installation)) {
             Path data = publisher.data().resolveSibling("store");
-            Configuration configuration =
-                    new Starter(publisher.url("postgres"), subscriber.url("postgres"), data).configuration(data);
+            Configuration configuration = new Starter(publisher.url("postgres"), subscriber.url("postgres"), data)
+                    .configuration(data, Subscription.Sync.AUTOMATIC, Existing.FAIL);
             new Demo(out, lifetime).show(configuration, publisher, subscriber);
         }
         out.accept("The servers are gone again. For your own databases: offprint copy FROM_URL TO_URL --follow");

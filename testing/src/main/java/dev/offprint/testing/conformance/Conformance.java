@@ -6,7 +6,11 @@ import java.util.function.Supplier;
 
 /** The whole suite, for one publisher's engine and one subscriber's. */
 public abstract class Conformance extends Scenario<Db, Db>
-        implements RowConformance, SnapshotConformance, RecoveryConformance {
+        implements RowConformance,
+                ArticleConformance,
+                SnapshotConformance,
+                SynchronizationConformance,
+                RecoveryConformance {
     protected Conformance(Supplier<Db> publishers, Supplier<Db> subscribers) {
         super(publishers, subscribers);
     }

@@ -9,6 +9,7 @@ import dev.offprint.core.config.Configuration;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Engines;
+import dev.offprint.core.engine.Share;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.model.Position;
 import dev.offprint.service.Status;
@@ -112,7 +113,7 @@ public interface RecoveryConformance extends Pair {
             Position position = session.ledger().position(copy.agent()).orElseThrow();
             assertThatThrownBy(() -> {
                         session.move(copy.agent(), position.place() - 1, position.place() + 1, List.of());
-                        session.clear(copy);
+                        session.clear(copy, Share.ALL);
                         session.commit();
                     })
                     .hasMessageContaining("another process");

@@ -9,6 +9,7 @@ import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,24 +146,17 @@ class PublisherFirstTest extends Scenario<PostgresDb, PostgresDb> {
     @ValueSource(strings = {"truncate big", "alter table big alter id type bigint"})
     void aSnapshotYieldsToAStatementAndCopiesAgain(String statement) {
         publisher.run(
-                "create table big (id int, body text); insert into big select n, repeat('x', 500) from generate_series(1, 100000) n",
-                "alter table big replica identity full");
-        // The load can't start, so the reading of the table stalls with its lock held.
-        subscriber.run(
-                "create table gate (n int)",
-                """
-                create function stall() returns event_trigger language plpgsql as $$
-                begin if current_query() like '%set schema offprint%' then lock table public.gate; end if; end $$""",
-                "create event trigger stall on ddl_command_end execute function stall(); alter event trigger stall enable always");
-        try (Sql gate = subscriber.connect()) {
-            gate.execute("begin; lock table gate");
-            Rig.Running sync = rig.start("sync");
-            Rig.eventually(() -> assertThat(publisher.rows(
-                            "select 1 from pg_stat_progress_copy where relid = 0 and datname = current_database()"))
+                "create table big (id int primary key, body text); insert into big select n, repeat('x', 500) from generate_series(1, 100) n");
+        try (Messages messages = new Messages()) {
+            Rig.Running sync =
+                    rig.option("s", "snapshot", Map.of("rate", "16KB")).start("sync");
+            Rig.eventually(() -> assertThat(
+                            publisher.rows(
+                                    "select 1 from pg_stat_activity where datname = current_database() and query like 'copy (select%'"))
                     .hasSize(1));
-            publisher.run("set lock_timeout = '10s'", statement, "insert into big values (0, 'after')");
-            gate.execute("commit");
+            publisher.run(statement, "insert into big values (0, 'after')");
             sync.result().join().succeeded();
+            assertThat(messages.containing("gave way")).hasSize(1);
         }
         String summary = "select count(*), sum(id), pg_typeof(min(id)) from big";
         assertThat(subscriber.value(summary)).isEqualTo(publisher.value(summary));
@@ -197,5 +191,46 @@ class PublisherFirstTest extends Scenario<PostgresDb, PostgresDb> {
                 "rollback prepared 'undone'",
                 "begin; insert into t values (3); savepoint s; insert into t values (4); rollback to s; insert into secret values (2); commit");
         assertThat(rig.status("s").backlog()).isEqualTo(new Status.Backlog(1, 1));
+    }
+
+    @Test
+    void aUsersOwnPublicationWithAColumnListStaysWritable() {
+        change(
+                "create table t (id int primary key, n int, other int); create publication mine for table t (id, n); insert into t values (1, 1)");
+        publisher.run("alter table t drop constraint t_pkey; alter table t add primary key (id)", "update t set n = 2");
+        rig.articles(Map.of("table", "t", "where", "n > 0")).offprint("sync").failed("publication mine", "column list");
+        publisher.run("update t set n = 3");
+        assertThat(publisher.rows(IDENTITIES)).containsExactly("t|d");
+    }
+
+    @Test
+    void aTableThatIsDroppedAsTheSnapshotBeginsIsLeftOut() {
+        publisher.run(
+                "create table t (id int primary key); create table fleeting (id int primary key); create table other (id int)");
+        try (Sql old = publisher.connect()) {
+            old.execute("begin; select txid_current()");
+            Rig.Running sync = rig.start("sync");
+            Rig.eventually(() -> assertThat(
+                            publisher.rows("select 1 from pg_replication_slots where database = current_database()"))
+                    .hasSize(1));
+            old.execute("drop table fleeting; commit");
+            sync.result().join().succeeded();
+        }
+        assertSame("t");
+    }
+
+    @Test
+    void aSnapshotThatWaitsHoldsUpNeitherLiveTablesNorSteering() {
+        rig.articles("a");
+        change("create table a (id int primary key); create table b (id int primary key)");
+        try (Sql old = publisher.connect()) {
+            old.execute("begin; insert into b values (1)");
+            rig.articles("a", "b").also("other", anotherSubscriber()).run();
+            publisher.run("insert into a values (1)");
+            Rig.eventually(() -> assertSame("a"));
+            rig.offprint("pause", "other").succeeded();
+        }
+        rig.await("s");
+        assertSame("a", "b");
     }
 }

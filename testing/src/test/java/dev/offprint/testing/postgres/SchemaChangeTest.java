@@ -36,6 +36,10 @@ class SchemaChangeTest extends Scenario<PostgresDb, PostgresDb> {
             t     | key                        | alter table t drop constraint t_pkey; insert into t values (1); update t set n = 3
             t     | it was dropped             | drop table t; create table t (id int primary key, other int); insert into t values (7, 7)
             parts | high was detached          | alter table parts detach partition high; drop table high
+            parts | attached again             | alter table parts detach partition high; delete from high; alter table parts attach partition high for values from (10) to (20)
+            parts | deep was attached          | create table mid (id int primary key) partition by range (id); create table deep partition of mid default; insert into mid values (25); alter table parts attach partition mid default
+            parts | bulk was attached          | create table bulk partition of parts default; alter table bulk set unlogged; insert into bulk values (25); alter table bulk set logged
+            t     | it was renamed             | alter table t rename to old; create table t (like old including all); truncate old
             parts | truncated                  | truncate low
             parts | more was attached          | create table more (id int primary key); insert into more values (25); alter table parts attach partition more default""")
     void aChangeStopsTheSubscriptionAndReinitializeMendsIt(String table, String words, String change) {
@@ -118,5 +122,26 @@ class SchemaChangeTest extends Scenario<PostgresDb, PostgresDb> {
         }
         change("insert into parts values (50)");
         assertSame("t", "parts");
+    }
+
+    @Test
+    void aRenamedTableFollowsUnderItsNewNameWithoutARestart() {
+        change(TABLES);
+        rig.run();
+        publisher.run("alter table t rename to renamed; insert into renamed values (2)");
+        rig.offprint("wait").failed("renamed");
+        rig.reinitialize("s");
+        rig.await();
+        publisher.run("insert into renamed values (3)");
+        rig.await();
+        assertSame("renamed");
+    }
+
+    @Test
+    void aPublicationThatWasAlteredAndPutBackIsNoticed() {
+        change(TABLES);
+        String alter = "alter publication " + publisher.slot() + " set (publish = 'insert%s')";
+        publisher.run(alter.formatted(""), "delete from t", alter.formatted(", update, delete, truncate"));
+        rig.offprint("sync").failed("publication was altered");
     }
 }

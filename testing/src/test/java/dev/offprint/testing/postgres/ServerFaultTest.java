@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.offprint.core.Folders;
 import dev.offprint.core.Lifetime;
+import dev.offprint.core.config.Server;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.connect.Connections;
 import dev.offprint.postgres.local.Installation;
 import dev.offprint.postgres.local.LocalPostgres;
 import dev.offprint.service.Status;
 import dev.offprint.testing.Bank;
+import dev.offprint.testing.Db;
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
 import dev.offprint.testing.SqliteDb;
@@ -207,5 +211,39 @@ class ServerFaultTest {
         assertThat(publisher.offprintObjects()).isEmpty();
         Rig.execute(new Lifetime(), "copy", publisher.url(), subscriber.url()).succeeded();
         assertThat(subscriber.rows("select * from t, scratch")).containsExactly("1|2");
+    }
+
+    @Test
+    void aFileCopyOfThePublisherCanSubscribeAtTheEndOfAChain() throws Exception {
+        publisher.run("create table t (id int primary key); insert into t values (1)");
+        try (LocalPostgres third = PostgresDb.ownServer(Installation.find())) {
+            third.stop();
+            first.stop();
+            Path configuration = Files.copy(
+                    third.data().resolve("postgresql.conf"), third.data().resolveSibling("own.conf"));
+            Folders.delete(third.data());
+            assertThat(new ProcessBuilder(
+                                    "cp",
+                                    "-a",
+                                    first.data().toString(),
+                                    third.data().toString())
+                            .start()
+                            .waitFor())
+                    .isZero();
+            Files.write(third.data().resolve("postgresql.conf"), Files.readAllBytes(configuration));
+            first.start();
+            third.start();
+            String clone = publisher.url().replace(":" + first.port(), ":" + third.port());
+            rig.server("clone", clone)
+                    .publication("onward", "sub", "t")
+                    .subscription("onward", "onward", "clone")
+                    .option("onward", "sync", "none")
+                    .sync();
+            publisher.run("insert into t values (2)");
+            rig.sync();
+            try (Sql sql = Connections.open(new Server("clone", clone, null, first.data()), new Lifetime())) {
+                assertThat(Db.rows(sql, "select * from public.t order by 1")).containsExactly("1", "2");
+            }
+        }
     }
 }

@@ -190,4 +190,12 @@ class TypesTest extends Scenario<PostgresDb, PostgresDb> {
         rig.await();
         assertSame("t", "grants");
     }
+
+    @Test
+    void blanksThatPaddingWouldHideStop() {
+        subscriber.run("create table t (id int primary key, code char(5))");
+        change("create table t (id int primary key, code text)", "insert into t values (1, 'a')");
+        publisher.run("insert into t values (2, 'a ')");
+        rig.offprint("sync").failed("column code", "id = 2");
+    }
 }

@@ -1,5 +1,6 @@
 package dev.offprint.core.store.embedded;
 
+import dev.offprint.core.Folders;
 import dev.offprint.core.Ids;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.store.Catalog;
@@ -8,7 +9,6 @@ import dev.offprint.core.store.StoredLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -48,7 +48,7 @@ public final class EmbeddedStore implements DistributionStore {
                             .formatted(file, format, FORMAT));
         }
         if (format == 0) {
-            create();
+            create(file);
         }
         writer.script("pragma synchronous = full; pragma journal_size_limit = 16777216");
         reader = new Database(file);
@@ -63,12 +63,8 @@ public final class EmbeddedStore implements DistributionStore {
     /** Opens the store, and creates it if there is none. It holds users' rows, so only its owner may read it. */
     public static EmbeddedStore open(Path folder) {
         try {
-            if (!Files.isDirectory(folder)) {
-                restrict(Files.createDirectories(folder), "rwx------");
-            }
-            if (folder.resolve(FILE).toFile().createNewFile()) {
-                restrict(folder.resolve(FILE), "rw-------");
-            }
+            Folders.createPrivate(folder);
+            Folders.createPrivateFile(folder.resolve(FILE));
         } catch (IOException e) {
             throw ReplicationException.stop(
                     "can't create the store's folder " + folder + " (" + e
@@ -78,17 +74,13 @@ public final class EmbeddedStore implements DistributionStore {
         return new EmbeddedStore(folder.resolve(FILE));
     }
 
-    private static void restrict(Path path, String permissions) throws IOException {
-        if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(permissions));
-        }
-    }
-
-    private void create() {
+    private void create(Path file) {
         writer.script("pragma page_size = 16384; pragma auto_vacuum = incremental; pragma journal_mode = wal");
         writer.transaction(() -> {
             writer.script(SCHEMA + "pragma user_version = " + FORMAT);
-            writer.update("insert into store select ? where not exists (select 1 from store)", Ids.random());
+            writer.update(
+                    "insert into store select ? where not exists (select 1 from store)",
+                    Ids.of(file.toAbsolutePath().toString()).substring(0, HOME_LENGTH) + Ids.random());
         });
     }
 

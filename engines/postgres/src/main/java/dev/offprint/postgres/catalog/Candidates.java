@@ -53,12 +53,17 @@ public final class Candidates {
             return new Publisher.Candidate(
                     name,
                     partition,
-                    true,
+                    Publisher.Copyable.YES,
                     Finding.problem(
                             name + ": it is unlogged, so its changes aren't in the log",
                             "ALTER TABLE " + unlogged + " SET LOGGED;"));
         }
         return new Publisher.Candidate(
-                name, partition, reason == null, reason == null ? null : Finding.problem(name + ": " + reason, null));
+                name,
+                partition,
+                reason == null
+                        ? Publisher.Copyable.YES
+                        : row.getBoolean("has_columns") ? Publisher.Copyable.BY_NAME : Publisher.Copyable.NO,
+                reason == null ? null : Finding.problem(name + ": " + reason, null));
     }
 }

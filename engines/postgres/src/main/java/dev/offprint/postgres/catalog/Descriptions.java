@@ -23,14 +23,15 @@ import org.jspecify.annotations.Nullable;
 public final class Descriptions {
     private static final String COLUMNS = """
             select attrelid, attnum, attnotnull, n.nspname, collname,
-              case when attgenerated <> '' then (select format('generated always as (%s) %s', pg_get_expr(adbin, adrelid),
+              case when attgenerated <> '' then (select format('generated always as (%%s) %%s', pg_get_expr(adbin, adrelid),
                 case attgenerated when 's' then 'stored' else 'virtual' end)
-                from pg_attrdef where adrelid = attrelid and adnum = attnum) end
+                from pg_attrdef where adrelid = attrelid and adnum = attnum) end,
+              %s as collation
             from pg_attribute join pg_type t on t.oid = atttypid
             left join pg_collation l on l.oid = attcollation and collname <> 'default'
               and (typtype = 'd' or attcollation <> typcollation)
             left join pg_namespace n on n.oid = collnamespace
-            where attrelid = any(?::int8[]::oid[]) and attnum > 0 and not attisdropped order by attrelid, attnum""";
+            where attrelid = any(?::int8[]::oid[]) and attnum > 0 and not attisdropped order by attrelid, attnum""".formatted(Collations.DESCRIPTION);
 
     private static final String INDEXES = """
             select i.indrelid, x.relname, contype, i.indisunique, not i.indimmediate,
@@ -39,7 +40,10 @@ public final class Descriptions {
               array(select unnest(array[nspname, extname]) from pg_depend used
                 join pg_depend part on (part.classid, part.objid, part.deptype) = (used.refclassid, used.refobjid, 'e')
                 join pg_extension e on e.oid = part.refobjid join pg_namespace n on n.oid = extnamespace
-                where used.classid = 'pg_class'::regclass and used.objid = i.indexrelid) as extensions
+                where used.classid = 'pg_class'::regclass and used.objid = i.indexrelid) as extensions,
+              array(select attname from pg_attribute where attrelid = i.indrelid and (attnum = any(i.indkey) or attnum in (
+                select refobjsubid from pg_depend where classid = 'pg_class'::regclass and objid = i.indexrelid
+                  and refclassid = 'pg_class'::regclass and refobjid = i.indrelid)) order by attnum) as uses
             from pg_index i join pg_class x on x.oid = i.indexrelid join pg_am m on m.oid = x.relam
             left join pg_constraint k on conindid = i.indexrelid and conrelid = i.indrelid and contype in ('p', 'u', 'x'),
             lateral (select pg_get_indexdef(i.indexrelid) as definition, i.indrelid::regclass::text as target) texts
@@ -49,6 +53,7 @@ public final class Descriptions {
             int number,
             boolean nullable,
             @Nullable Name collation,
+            List<String> locale,
             @Nullable String generation) {}
 
     private Descriptions() {}
@@ -78,7 +83,12 @@ public final class Descriptions {
                 throw altered(relation.name().toString());
             }
             columns.add(new Column(
-                    attribute.name(), attribute.type(), more.nullable(), more.collation(), more.generation()));
+                    attribute.name(),
+                    attribute.type(),
+                    more.nullable(),
+                    more.collation(),
+                    Collations.rules(attribute.type(), more.locale()),
+                    more.generation()));
         }
         return columns;
     }
@@ -89,6 +99,7 @@ public final class Descriptions {
                 row.getInt(2),
                 !row.getBoolean(3),
                 collation == null ? null : Quoting.name(row.getString(4), collation),
+                Quoting.strings(row, "collation"),
                 row.getString(6));
     }
 
@@ -108,6 +119,7 @@ public final class Descriptions {
                 row.getString(2),
                 role,
                 Quoting.strings(row, "columns"),
+                Quoting.strings(row, "uses"),
                 row.getBoolean(5),
                 definition,
                 IntStream.range(0, extensions.size() / 2)

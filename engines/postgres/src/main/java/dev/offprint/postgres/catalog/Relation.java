@@ -11,6 +11,7 @@ import java.util.Map;
 /**
  * A published table as the catalog has it, with all that decides whether its log can be trusted.
  *
+ * @param identity as in {@link Leaf}; on a partitioned table it only says what new partitions are to get
  * @param keys the column lists that tell its rows apart at every moment, the best first
  * @param leaves the tables that hold its rows: itself, or its partitions
  */
@@ -18,6 +19,7 @@ public record Relation(
         long oid,
         Name name,
         boolean partitioned,
+        String identity,
         List<Attribute> attributes,
         List<List<String>> keys,
         List<Leaf> leaves) {
@@ -34,8 +36,10 @@ public record Relation(
      * @param identityColumns what the log holds of an old row, unless the identity is full
      * @param primaryKey empty if it has none that could be a replica identity
      * @param memberships the entries of Offprint's publication that cover it
-     * @param bornAsPartition whether it was created as a partition, and so was empty when it became one
-     * @param attachedBy the transaction that made it a partition
+     * @param bornAsPartition whether it and all above it were created as partitions, and it was never written anew
+     * @param attachments the transactions that linked it to the root, level by level
+     * @param publicationVersion changes whenever the publication's options do
+     * @param listed whether it has an entry of its own in the publication, or can't be given one
      */
     public record Leaf(
             long oid,
@@ -48,7 +52,9 @@ public record Relation(
             List<String> primaryKey,
             List<Long> memberships,
             boolean bornAsPartition,
-            long attachedBy) {
+            String attachments,
+            String publicationVersion,
+            boolean listed) {
         /** Whether the log holds enough of an old row to find it by a key, or without one by all its values. */
         public boolean identifies(List<String> key) {
             return identity.equals("f") || (!key.isEmpty() && identityColumns.containsAll(key));

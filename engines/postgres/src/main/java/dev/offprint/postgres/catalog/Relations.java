@@ -33,21 +33,25 @@ public final class Relations {
 
     // Attaching a table updates the rows of all its columns, while those of its system columns stay as created.
     private static final String MEMBERS = """
-            with recursive tree(root, oid) as (
-              select o, o from unnest(?::int8[]::oid[]) o
+            with recursive tree(root, oid, born, attachments) as (
+              select o, o, true, '' from unnest(?::int8[]::oid[]) o
               union all
-              select root, inhrelid from tree join pg_inherits on inhparent = tree.oid and not inhdetachpending
-              join pg_class on pg_class.oid = inhrelid and relispartition)
+              select root, inhrelid, born and relfilenode in (0, inhrelid) and exists (select from pg_attribute own, pg_attribute system
+                  where own.attrelid = inhrelid and own.attnum > 0 and system.attrelid = inhrelid and system.attnum = -1
+                    and own.xmin = system.xmin and own.cmin = system.cmin and not own.attislocal),
+                attachments || ' ' || link.xmin
+              from tree join pg_inherits link on inhparent = tree.oid and not inhdetachpending
+              join pg_class on pg_class.oid = inhrelid and relispartition),
+            publication as (select oid, xmin::text as version from pg_publication where pubname = ?)
             select root, c.oid, nspname, relname, relkind, relkind = 'r' and relpersistence = 'p' as logged, relfilenode, relreplident,
               (select md5(string_agg(xmin::text, ',' order by attnum)) from pg_attribute
                where attrelid = c.oid and attnum > 0) as versions,
               array(select r.oid::int8 from pg_publication_rel r
-                where prpubid = (select oid from pg_publication where pubname = ?)
+                where prpubid = (select oid from publication)
                   and prrelid = any(array(select relid::oid from pg_partition_ancestors(c.oid)) || c.oid) order by 1) as memberships,
-              c.relispartition and exists (select from pg_attribute own, pg_attribute system
-                where own.attrelid = c.oid and own.attnum > 0 and system.attrelid = c.oid and system.attnum = -1
-                  and own.xmin = system.xmin and own.cmin = system.cmin and not own.attislocal) as born,
-              (select xmin::text::int8 from pg_inherits where inhrelid = c.oid limit 1) as attached
+              born, attachments, coalesce((select version from publication), '') as version,
+              not pg_has_role(relowner, 'usage') or exists (
+                select from pg_publication_rel where prpubid = (select oid from publication) and prrelid = c.oid) as listed
             from tree join pg_class c using (oid) join pg_namespace n on n.oid = relnamespace order by c.oid""";
 
     private static final String ATTRIBUTES = """
@@ -109,6 +113,7 @@ public final class Relations {
                         root.root(),
                         root.leaf().name(),
                         root.partitioned(),
+                        root.leaf().identity(),
                         attributes.getOrDefault(root.root(), List.of()),
                         keys.getOrDefault(root.root(), List.of()).stream()
                                 .map(Key::columns)
@@ -134,7 +139,9 @@ public final class Relations {
                                 .map(Long::valueOf)
                                 .toList(),
                         row.getBoolean("born"),
-                        row.getLong("attached")));
+                        row.getString("attachments"),
+                        row.getString("version"),
+                        row.getBoolean("listed")));
     }
 
     private static Relation.Leaf withKeys(Relation.Leaf leaf, List<Key> keys) {
@@ -155,7 +162,9 @@ public final class Relations {
                 primary,
                 leaf.memberships(),
                 leaf.bornAsPartition(),
-                leaf.attachedBy());
+                leaf.attachments(),
+                leaf.publicationVersion(),
+                leaf.listed());
     }
 
     private static List<String> columns(List<Key> keys, Predicate<Key> which) {

@@ -156,6 +156,10 @@ public final class Connections {
                 from pg_catalog.pg_database, pg_catalog.pg_control_system() where datname = current_database()""");
     }
 
+    public static String instance(Sql sql) {
+        return identity(sql) + sql.string("select pg_catalog.pg_postmaster_start_time()::text");
+    }
+
     private static void close(Link link) {
         try {
             link.close();

@@ -8,6 +8,8 @@ import java.util.List;
  * identity, so dropping a primary key or adding a keyless partition would break the application, even while no
  * distributor runs. An event trigger sets the identity in the same statement, and never fails it.
  *
+ * <p>It leaves alone a table that another publication gives a column list, whose updates a full identity would fail.
+ *
  * <p>Every identity that Offprint changes is recorded on the publisher, so that it can be put back by any store.
  */
 final class Guard {
@@ -37,11 +39,13 @@ final class Guard {
               FOR leaf IN
                 SELECT c.oid::regclass AS name, relreplident::text AS identity FROM pg_class c
                 WHERE c.oid = ANY (suspects) AND relkind = 'r' AND relpersistence = 'p' AND relreplident <> 'f'
-                  AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisvalid AND indimmediate
+                  AND (NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisvalid AND indimmediate
                     AND (relreplident = 'd' AND indisprimary OR relreplident = 'i' AND indisreplident))
-                  AND EXISTS (SELECT FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid
-                    WHERE starts_with(pubname, 'offprint_')
-                      AND prrelid = ANY (ARRAY(SELECT relid::oid FROM pg_partition_ancestors(c.oid)) || c.oid))
+                    OR EXISTS (SELECT FROM pg_partition_ancestors(c.oid) JOIN pg_class root ON root.oid = relid
+                      WHERE root.relreplident = 'f'))
+                  AND (SELECT bool_or(starts_with(pubname, 'offprint_')) AND bool_and(to_jsonb(r)->>'prattrs' IS NULL)
+                    FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid
+                    WHERE prrelid = ANY (ARRAY(SELECT relid::oid FROM pg_partition_ancestors(c.oid)) || c.oid))
               LOOP
                 IF EXISTS (SELECT FROM pg_class JOIN pg_roles owner ON owner.oid = relowner
                     WHERE pg_class.oid = to_regclass('offprint.replica_identity') AND rolsuper) THEN

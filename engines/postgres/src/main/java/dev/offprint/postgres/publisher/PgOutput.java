@@ -18,6 +18,7 @@ import dev.offprint.postgres.catalog.TypeCatalog;
 import dev.offprint.postgres.codec.Encodings;
 import dev.offprint.postgres.codec.Routes;
 import dev.offprint.postgres.codec.Times;
+import dev.offprint.postgres.connect.Quoting;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -44,6 +45,9 @@ final class PgOutput {
     private record Outlet(
             SchemaWatch.Watched table, Layout layout, long suspectUntil, Change suspect, long retiredAt) {}
 
+    /** What the log last said of a leaf. */
+    private record Description(Name name, List<Field> fields, List<String> identity) {}
+
     private static final int USUAL_ROW = 8 << 10;
     private static final int LARGEST_KEPT = 1 << 20;
 
@@ -51,6 +55,7 @@ final class PgOutput {
     private final SchemaWatch watch;
     private final Control control;
     private final LogSink sink;
+    private final Map<Integer, Description> descriptions = new HashMap<>();
     private final Map<Integer, List<Outlet>> outlets = new HashMap<>();
 
     /** One object for equal layouts, as those of partitions are, so that looking one up never compares its fields. */
@@ -61,6 +66,7 @@ final class PgOutput {
     private long commitStart;
     private long committedMicros;
     private int transaction;
+    private long watchVersion;
 
     PgOutput(Encoding encoding, SchemaWatch watch, Control control, LogSink sink) {
         this.encoding = encoding;
@@ -86,6 +92,11 @@ final class PgOutput {
                 committedMicros = in.getLong();
                 transaction = in.getInt();
                 inTransaction = true;
+                // A table that is captured now may have been described long ago, and won't be again.
+                if (watchVersion != watch.version()) {
+                    watchVersion = watch.version();
+                    outlets.clear();
+                }
             }
             case 'C' -> {
                 in.get();
@@ -170,17 +181,25 @@ final class PgOutput {
     }
 
     private List<Outlet> outlets(int leaf) {
-        return requireNonNull(outlets.get(leaf), "the log describes a table before its rows");
+        List<Outlet> known = outlets.get(leaf);
+        if (known == null) {
+            Description description =
+                    requireNonNull(descriptions.get(leaf), "the log describes a table before its rows");
+            known = watch.tablesOf(Integer.toUnsignedLong(leaf)).stream()
+                    .map(table -> outlet(table, description))
+                    .toList();
+            outlets.put(leaf, known);
+        }
+        return known;
     }
 
     private void relation(ByteBuffer in) {
         int leaf = in.getInt();
-        text(in);
-        text(in);
+        Name table = Quoting.name(text(in), text(in));
         in.get();
         List<SchemaWatch.Watched> tables = watch.tablesOf(Integer.toUnsignedLong(leaf), commitStart);
         Map<List<Long>, Type> known = new HashMap<>();
-        tables.forEach(table -> table.relation()
+        tables.forEach(watched -> watched.relation()
                 .attributes()
                 .forEach(each -> known.put(List.of(each.typeOid(), (long) each.modifier()), each.type())));
         List<Field> fields = new ArrayList<>();
@@ -203,19 +222,24 @@ final class PgOutput {
                 && !Encodings.of(fields.stream().map(Field::type)).equals(encoding)) {
             throw new NeedsText();
         }
-        outlets.put(
-                leaf,
-                tables.stream()
-                        .map(table -> outlet(
-                                table,
-                                layouts.computeIfAbsent(
-                                        new Layout(table.relation().name(), encoding, fields, identity),
-                                        first -> first)))
-                        .toList());
+        descriptions.put(leaf, new Description(table, fields, identity));
+        outlets.remove(leaf);
     }
 
-    private static Outlet outlet(SchemaWatch.Watched table, Layout layout) {
+    private Outlet outlet(SchemaWatch.Watched table, Description description) {
+        Relation relation = table.relation();
+        Layout layout = layouts.computeIfAbsent(
+                new Layout(relation.name(), encoding, description.fields(), description.identity()), first -> first);
         Comparator<SchemaWatch.Alteration> byPlace = Comparator.comparingLong(SchemaWatch.Alteration::place);
+        long retiredAt =
+                table.retired() ? Collections.max(table.alterations(), byPlace).place() : Long.MAX_VALUE;
+        // Rows under another name are no longer the article's. A partition's rows don't show its root's name.
+        if (relation.partitioned() ? table.retired() : !relation.name().equals(description.name())) {
+            String how = table.retired()
+                    ? Collections.max(table.alterations(), byPlace).how()
+                    : "it was renamed to " + description.name();
+            return new Outlet(table, layout, Long.MAX_VALUE, new Change.Altered(relation.name(), how), retiredAt);
+        }
         Optional<SchemaWatch.Alteration> hidden = table.alterations().stream()
                 .filter(SchemaWatch.Alteration::hidden)
                 .max(byPlace);
@@ -224,8 +248,8 @@ final class PgOutput {
                 layout,
                 hidden.map(SchemaWatch.Alteration::place).orElse(0L),
                 new Change.Altered(
-                        layout.table(), hidden.map(SchemaWatch.Alteration::how).orElse("")),
-                table.retired() ? Collections.max(table.alterations(), byPlace).place() : Long.MAX_VALUE);
+                        relation.name(), hidden.map(SchemaWatch.Alteration::how).orElse("")),
+                retiredAt);
     }
 
     private void truncate(ByteBuffer in) {
@@ -256,9 +280,12 @@ final class PgOutput {
 
     /** Whether a partition was made after the transaction under way. Transaction numbers wrap around. */
     private boolean cameLater(Relation.Leaf leaf) {
-        return (int) leaf.attachedBy() - transaction > 0
-                && !outlets.containsKey((int) leaf.oid())
-                && leaf.bornAsPartition();
+        return leaf.bornAsPartition()
+                && !descriptions.containsKey((int) leaf.oid())
+                && (int) Long.parseLong(leaf.attachments()
+                                        .substring(leaf.attachments().lastIndexOf(' ') + 1))
+                                - transaction
+                        > 0;
     }
 
     private void message(ByteBuffer in) {

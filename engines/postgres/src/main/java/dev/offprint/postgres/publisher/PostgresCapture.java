@@ -5,6 +5,7 @@ import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.engine.Capture;
+import dev.offprint.core.engine.Demand;
 import dev.offprint.core.engine.Finding;
 import dev.offprint.core.engine.LogSink;
 import dev.offprint.core.engine.Snapshot;
@@ -12,7 +13,6 @@ import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.store.Catalog;
 import dev.offprint.jdbc.Sql;
-import dev.offprint.postgres.catalog.Relation;
 import dev.offprint.postgres.catalog.Relations;
 import dev.offprint.postgres.codec.Encodings;
 import dev.offprint.postgres.connect.Connections;
@@ -54,10 +54,10 @@ final class PostgresCapture implements Capture {
     }
 
     @Override
-    public List<Finding> check(Collection<Name> tables) {
+    public List<Finding> check(Collection<Demand> demands) {
         return control.get(sql -> {
             String name = name(sql);
-            List<Relation> relations = Relations.named(sql, tables, name);
+            List<Wanted> relations = Wanted.of(sql, demands, name);
             List<Step> steps = SetUp.plan(sql, name, relations, SetUp.Runner.OFFPRINT);
             List<Finding> findings = Prerequisites.forCapturing(server, sql, name, relations, steps);
             steps.forEach(step -> findings.add(Finding.change(step.purpose())));
@@ -69,10 +69,10 @@ final class PostgresCapture implements Capture {
     }
 
     @Override
-    public List<String> script(Collection<Name> tables) {
+    public List<String> script(Collection<Demand> demands) {
         return control.get(sql -> {
             String name = name(sql);
-            List<Relation> relations = Relations.named(sql, tables, name);
+            List<Wanted> relations = Wanted.of(sql, demands, name);
             List<String> script = new ArrayList<>(List.of("SET lock_timeout = '1s';"));
             Prerequisites.forCapturing(server, sql, name, relations, List.of()).stream()
                     .filter(finding -> finding.severity() == Finding.Severity.PROBLEM)
@@ -87,15 +87,15 @@ final class PostgresCapture implements Capture {
     }
 
     @Override
-    public void widen(Collection<Name> tables) {
-        setUp(tables);
-        watch.add(tables);
+    public void widen(Collection<Demand> demands) {
+        setUp(demands);
+        watch.add(demands);
     }
 
     /** Returns whether there was anything to do. Each step lets go of the connection, which the log reader shares. */
-    private boolean setUp(Collection<Name> tables) {
+    private boolean setUp(Collection<Demand> demands) {
         List<Step> steps = control.get(
-                sql -> SetUp.plan(sql, name(sql), Relations.named(sql, tables, name(sql)), SetUp.Runner.OFFPRINT));
+                sql -> SetUp.plan(sql, name(sql), Wanted.of(sql, demands, name(sql)), SetUp.Runner.OFFPRINT));
         steps.forEach(step -> control.run(step::run));
         return !steps.isEmpty();
     }
@@ -133,7 +133,7 @@ final class PostgresCapture implements Capture {
 
     @Override
     public void watch() {
-        List<Name> unfit = watch.lookAtAll();
+        List<Demand> unfit = watch.lookAtAll();
         try {
             if (!unfit.isEmpty() && setUp(unfit)) {
                 watch.lookAtAll();
@@ -150,7 +150,7 @@ final class PostgresCapture implements Capture {
 
     @Override
     public boolean hasUnreadChanges() {
-        return control.get(sql -> sql.exists("""
+        return watch.differs() || control.get(sql -> sql.exists("""
                 select from pg_logical_slot_peek_binary_changes(?, null, null, 'proto_version', '1', 'publication_names', ?)
                 where chr(get_byte(data, 0)) in ('I', 'U', 'D', 'T') limit 1""", name(sql), name(sql)));
     }
@@ -175,7 +175,7 @@ final class PostgresCapture implements Capture {
     /** Only a new slot gives a snapshot with its exact place in the log. It goes again as soon as that is taken over. */
     private Snapshot export(Collection<Name> tables, Lifetime lifetime) {
         String slot = "offprint_snapshot_" + Ids.random();
-        temporarySlot.lock();
+        lifetime.lock(temporarySlot);
         try (Lifetime link = new Lifetime();
                 Connections.Replication replication = Connections.openReplication(server, link)) {
             Slots.Start start = Slots.create(
@@ -209,6 +209,13 @@ final class PostgresCapture implements Capture {
     public void stop() {
         control.run(sql -> Slots.drop(sql, name(sql)));
         watch.keepOnly(List.of());
+    }
+
+    @Override
+    public String removal(String store) {
+        return control.get(sql -> String.join("\n", sql.strings("""
+                select format('SELECT pg_drop_replication_slot(%L);', slot_name) from pg_replication_slots where starts_with(slot_name, ?)
+                union all select format('DROP PUBLICATION %I;', pubname) from pg_publication where starts_with(pubname, ?)""", prefix(store), prefix(store))));
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.offprint.core.engine.Snapshot;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Table;
 import dev.offprint.core.store.Catalog;
+import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Candidates;
 import dev.offprint.postgres.catalog.Descriptions;
 import dev.offprint.postgres.catalog.Relations;
@@ -48,9 +49,25 @@ public final class PostgresPublisher implements Publisher {
     }
 
     @Override
+    public String instance() {
+        return control.get(Connections::instance);
+    }
+
+    @Override
+    public List<Finding> checkReading(Collection<Name> tables) {
+        return control.get(sql -> Prerequisites.forReading(server, sql, Relations.named(sql, tables, "")));
+    }
+
+    @Override
+    public void run(String script, Lifetime lifetime) {
+        try (Sql sql = Connections.openOnOwnPath(server, lifetime)) {
+            sql.execute(script);
+        }
+    }
+
+    @Override
     public Snapshot detachedSnapshot(Collection<Name> tables, Lifetime lifetime) {
-        Finding.refuseProblems(
-                control.get(sql -> Prerequisites.forReading(server, sql, Relations.named(sql, tables, ""))));
+
         return new PostgresSnapshot(server, control, tables, null, lifetime);
     }
 

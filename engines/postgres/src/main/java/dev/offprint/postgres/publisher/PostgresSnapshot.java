@@ -46,7 +46,7 @@ import org.slf4j.LoggerFactory;
 final class PostgresSnapshot implements Snapshot {
     private static final Logger LOG = LoggerFactory.getLogger(PostgresSnapshot.class);
     private static final Duration YIELD_WITHIN = Duration.ofMillis(100);
-    private static final String BEGIN = "set lock_timeout = '1s'; begin isolation level repeatable read read only";
+    private static final String BEGIN = "set lock_timeout = '1s'; begin isolation level repeatable read";
 
     /** The signature, flags and extension length that the first row of a binary COPY comes behind. */
     private static final int COPY_HEADER = 19;
@@ -65,6 +65,9 @@ final class PostgresSnapshot implements Snapshot {
     private final Map<Long, Long> estimates;
     private final Map<Integer, Runnable> yielders = new ConcurrentHashMap<>();
     private volatile boolean yielded;
+
+    /** Set once the holder has run the user's SQL in a detached snapshot: only it sees what that wrote. */
+    private volatile boolean holderReads;
 
     /** With no slot's start to take over, the snapshot is of now, and at no place. */
     PostgresSnapshot(
@@ -149,6 +152,10 @@ final class PostgresSnapshot implements Snapshot {
 
     @Override
     public void read(Table table, Consumer<Row> rows, Lifetime caller) {
+        if (holderReads) {
+            readByHolder(table, rows, caller);
+            return;
+        }
         AtomicBoolean gaveWay = new AtomicBoolean();
         int backend = 0;
         try (Lifetime reading = caller.child();
@@ -159,23 +166,37 @@ final class PostgresSnapshot implements Snapshot {
                 gaveWay.set(true);
                 reading.close();
             });
-            sql.execute(takingOver(exported));
+            sql.execute(takingOver(exported) + "; set transaction read only");
             lock(sql, relation(table));
             copy(sql, table, rows);
         } catch (ReplicationException e) {
-            throw yielded || gaveWay.get()
-                    ? ReplicationException.busy("the snapshot gave way to a statement on publisher \"" + server + "\"")
-                    : e;
+            throw yielded || gaveWay.get() ? gaveWay() : e;
         } finally {
             yielders.remove(backend);
         }
+    }
+
+    private synchronized void readByHolder(Table table, Consumer<Row> rows, Lifetime caller) {
+        try (Lifetime.Registration ignored = caller.onEnd(lifetime::close)) {
+            lock(holder, relation(table));
+            copy(holder, table, rows);
+        } catch (ReplicationException e) {
+            // It may be in the middle of a COPY.
+            lifetime.close();
+            throw yielded ? gaveWay() : e;
+        }
+    }
+
+    private ReplicationException gaveWay() {
+        return ReplicationException.busy("the snapshot gave way to a statement on publisher \"" + server + "\"");
     }
 
     private void lock(Sql sql, Relation relation) {
         ReplicationException altered =
                 ReplicationException.busy("it was altered or truncated after the snapshot began");
         try {
-            sql.execute("lock table " + relation.only() + " in access share mode");
+            // Unlike LOCK, this works on a materialized view too.
+            sql.execute("select from " + relation.only() + " limit 0");
         } catch (ReplicationException e) {
             throw Set.of("42P01", "3F000").contains(Sql.stateOf(e)) ? altered : e;
         }
@@ -183,6 +204,23 @@ final class PostgresSnapshot implements Snapshot {
                 .noneMatch(relation::holdsRowsLike)) {
             throw altered;
         }
+    }
+
+    @Override
+    public synchronized void run(String script) {
+        holderReads = place == 0;
+        try {
+            holder.execute("set local search_path to default");
+            holder.execute(script);
+            holder.execute("set local search_path = ''");
+        } catch (ReplicationException e) {
+            throw yielded ? gaveWay() : e;
+        }
+    }
+
+    @Override
+    public synchronized void commit() {
+        holder.execute("commit");
     }
 
     private void copy(Sql sql, Table table, Consumer<Row> rows) {

@@ -9,6 +9,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** The settings and privileges that publishing needs, each with the statement that provides it. */
 final class Prerequisites {
@@ -34,7 +36,8 @@ final class Prerequisites {
 
     private Prerequisites() {}
 
-    static List<Finding> forCapturing(Server server, Sql sql, String slot, List<Relation> relations, List<Step> steps) {
+    static List<Finding> forCapturing(Server server, Sql sql, String slot, List<Wanted> tables, List<Step> steps) {
+        List<Relation> relations = tables.stream().map(Wanted::relation).toList();
         List<Finding> findings =
                 new ArrayList<>(sql.first(SERVER, row -> ofServer("publisher \"" + server + "\"", row), slot, slot)
                         .orElseThrow());
@@ -49,9 +52,19 @@ final class Prerequisites {
                         "have a DBA run what `offprint check --sql` prints, or: GRANT %s TO %s;"
                                 .formatted(row.getString(2), row.getString(3))),
                 Relations.array(steps.stream().map(Step::owned))));
-        for (Relation relation : relations) {
-            boolean logsWholeRows = relation.leaves().stream()
-                    .anyMatch(leaf -> leaf.identity().equals("f") || !leaf.identifies(relation.key()));
+        Map<Long, String> listed = SetUp.withColumnLists(sql, tables);
+        for (Wanted wanted : tables) {
+            Relation relation = wanted.relation();
+            relation.leaves().stream()
+                    .flatMap(leaf -> Stream.ofNullable(listed.get(leaf.oid())))
+                    .findFirst()
+                    .ifPresent(other -> findings.add(Finding.problem(
+                            "table %s needs whole rows logged, which would make its updates fail, since the publication %s gives it a column list"
+                                    .formatted(relation.name(), other),
+                            "take the column list out of that publication, or the filter out of the article")));
+            boolean logsWholeRows =
+                    relation.leaves().stream().anyMatch(leaf -> leaf.identity().equals("f"))
+                            || !wanted.unidentified().stream().allMatch(wanted::takesDefaultIdentity);
             if (logsWholeRows
                     && relation.attributes().stream()
                             .anyMatch(attribute -> attribute.generated().equals("v"))) {

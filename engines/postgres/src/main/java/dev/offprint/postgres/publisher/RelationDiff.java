@@ -73,6 +73,11 @@ final class RelationDiff {
             memberships.addAll(before.memberships());
             if (after == null) {
                 return Optional.of("partition " + before.name() + " was detached or dropped");
+            } else if (!before.attachments().equals(after.attachments())) {
+                return Optional.of("partition " + before.name() + " was detached and attached again");
+            } else if (!before.memberships().isEmpty()
+                    && !before.publicationVersion().equals(after.publicationVersion())) {
+                return Optional.of("Offprint's publication was altered");
             } else if (before.logged() && !after.logged()) {
                 return Optional.of(before.name() + " was made unlogged");
             } else if (!before.memberships().isEmpty()

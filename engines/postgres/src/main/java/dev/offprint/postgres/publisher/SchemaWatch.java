@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.offprint.core.Ids;
+import dev.offprint.core.engine.Demand;
 import dev.offprint.core.model.Change;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Type;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +45,12 @@ final class SchemaWatch {
     /**
      * A captured table.
      *
+     * @param oldRows whether a filter needs its whole old rows
      * @param former partitions that it no longer has, whose rows the log may still hold
      * @param retired whether its name no longer leads to it
      */
-    record Watched(Relation relation, List<Long> former, List<Alteration> alterations, boolean retired) {
+    record Watched(
+            Relation relation, boolean oldRows, List<Long> former, List<Alteration> alterations, boolean retired) {
         String key() {
             return Ids.of(relation.name().schema(), relation.name().name(), Long.toString(relation.oid()));
         }
@@ -64,7 +68,8 @@ final class SchemaWatch {
     private final Map<String, Long> lookedAt = new HashMap<>();
     private long allLookedAt;
     private String lastSnapshot = "";
-    private List<Name> unfit = List.of();
+    private final AtomicLong version = new AtomicLong();
+    private List<Demand> unfit = List.of();
 
     SchemaWatch(Control control, Function<Sql, String> publication, Catalog notes) {
         this.control = control;
@@ -77,15 +82,50 @@ final class SchemaWatch {
         return Slots.place(sql.string("select pg_logical_emit_message(true, ?, ?::text)", MARKER_PREFIX, token));
     }
 
-    synchronized void add(Collection<Name> names) {
+    /** Changes whenever what is known of a table does. */
+    long version() {
+        return version.get();
+    }
+
+    synchronized void add(Collection<Demand> demands) {
         lookAtAll();
-        for (Relation relation : control.get(sql -> Relations.named(sql, names, publication.apply(sql)))) {
-            Watched fresh = new Watched(relation, List.of(), List.of(), false);
+        for (Wanted wanted : control.get(sql -> Wanted.of(sql, demands, publication.apply(sql)))) {
+            Watched fresh = new Watched(wanted.relation(), wanted.oldRows(), List.of(), List.of(), false);
             Watched known = tables.getOrDefault(fresh.key(), fresh);
-            if (known.retired() || !tables.containsKey(fresh.key()) || !isCovered(known.relation())) {
-                save(new Watched(relation, known.former(), known.alterations(), false));
+            boolean anew = known.retired() || !tables.containsKey(fresh.key()) || !isCovered(known.relation());
+            if (anew || (wanted.oldRows() && !known.oldRows())) {
+                save(new Watched(
+                        anew ? wanted.relation() : known.relation(),
+                        wanted.oldRows() || known.oldRows(),
+                        known.former(),
+                        known.alterations(),
+                        false));
             }
         }
+    }
+
+    /** Whether a look would find an alteration. It changes nothing. */
+    synchronized boolean differs() {
+        List<Relation> known = tables.values().stream()
+                .filter(table -> !table.retired())
+                .map(Watched::relation)
+                .toList();
+        return control.get(sql -> {
+            Map<Long, Relation> current = current(sql, known.stream());
+            return known.stream()
+                    .anyMatch(
+                            old -> difference(sql, old, current.get(old.oid())).isPresent());
+        });
+    }
+
+    private Map<Long, Relation> current(Sql sql, Stream<Relation> known) {
+        return Relations.read(sql, known.map(Relation::oid).toList(), publication.apply(sql)).stream()
+                .collect(toMap(Relation::oid, relation -> relation));
+    }
+
+    private static Optional<RelationDiff.Difference> difference(Sql sql, Relation old, @Nullable Relation now) {
+        return RelationDiff.between(
+                old, now, leaf -> sql.number("select pg_relation_size(?::int8::oid)", leaf.oid()) == 0);
     }
 
     synchronized void keepOnly(Collection<Name> names) {
@@ -102,14 +142,14 @@ final class SchemaWatch {
                 if (table.retired()) {
                     forget(table);
                 } else {
-                    save(new Watched(table.relation(), List.of(), List.of(), false));
+                    save(new Watched(table.relation(), table.oldRows(), List.of(), List.of(), false));
                 }
             }
         }
     }
 
     /** Returns the tables that lack a replica identity, or have a partition that the publication doesn't cover. */
-    synchronized List<Name> lookAtAll() {
+    synchronized List<Demand> lookAtAll() {
         control.run(sql -> {
             long place = now(sql);
             // No transaction has ended since the last look, so the catalog is the same.
@@ -140,7 +180,7 @@ final class SchemaWatch {
         return tablesOf(leaf);
     }
 
-    private List<Watched> tablesOf(long leaf) {
+    synchronized List<Watched> tablesOf(long leaf) {
         return byLeaf.getOrDefault(leaf, Set.of()).stream()
                 .flatMap(key -> Stream.ofNullable(tables.get(key)))
                 .toList();
@@ -170,16 +210,11 @@ final class SchemaWatch {
         return Slots.place(sql.string("select pg_current_wal_flush_lsn()"));
     }
 
-    private List<Name> look(Sql sql, List<Watched> watched) {
+    private List<Demand> look(Sql sql, List<Watched> watched) {
         List<Watched> active =
                 watched.stream().filter(table -> !table.retired()).toList();
-        Map<Long, Relation> current = Relations.read(
-                        sql,
-                        active.stream().map(table -> table.relation().oid()).toList(),
-                        publication.apply(sql))
-                .stream()
-                .collect(toMap(Relation::oid, relation -> relation));
-        List<Name> needSetUp = new ArrayList<>();
+        Map<Long, Relation> current = current(sql, active.stream().map(Watched::relation));
+        List<Demand> needSetUp = new ArrayList<>();
         for (Watched table : active) {
             Relation now = current.get(table.relation().oid());
             if (!table.relation().equals(now)) {
@@ -187,8 +222,10 @@ final class SchemaWatch {
             }
             if (now != null
                     && now.name().equals(table.relation().name())
-                    && !(isCovered(now) && now.leaves().stream().allMatch(leaf -> leaf.identifies(now.key())))) {
-                needSetUp.add(now.name());
+                    && !(isCovered(now)
+                            && now.leaves().stream().allMatch(Relation.Leaf::listed)
+                            && new Wanted(now, table.oldRows()).unidentified().isEmpty())) {
+                needSetUp.add(new Demand(now.name(), null, table.oldRows()));
             }
         }
         return needSetUp;
@@ -200,13 +237,11 @@ final class SchemaWatch {
 
     private void compare(Sql sql, Watched table, @Nullable Relation now) {
         Relation old = table.relation();
-        RelationDiff.Difference difference = RelationDiff.between(
-                        old, now, leaf -> sql.number("select pg_relation_size(?::int8::oid)", leaf.oid()) == 0)
-                .orElse(null);
+        RelationDiff.Difference difference = difference(sql, old, now).orElse(null);
         if (difference == null) {
             // A new partition counts only once the publication covers it, and must still be empty then.
             if (now != null && isCovered(now)) {
-                save(new Watched(now, table.former(), table.alterations(), false));
+                save(new Watched(now, table.oldRows(), table.former(), table.alterations(), false));
             }
             return;
         }
@@ -216,6 +251,7 @@ final class SchemaWatch {
         boolean retired = now == null || !now.name().equals(old.name());
         save(new Watched(
                 retired ? old : requireNonNull(now),
+                table.oldRows(),
                 table.leaves().distinct().toList(),
                 Stream.concat(table.alterations().stream(), Stream.of(alteration))
                         .toList(),
@@ -242,6 +278,7 @@ final class SchemaWatch {
     }
 
     private void unindex(String key, @Nullable Watched old) {
+        version.incrementAndGet();
         if (old != null) {
             old.leaves()
                     .forEach(leaf -> byLeaf.getOrDefault(leaf, new HashSet<>()).remove(key));

@@ -1,13 +1,17 @@
 package dev.offprint.postgres.publisher;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.offprint.core.model.Name;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Relation;
+import dev.offprint.postgres.catalog.Relations;
 import dev.offprint.postgres.connect.Connections;
 import dev.offprint.postgres.connect.Quoting;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -47,16 +51,41 @@ final class SetUp {
         publication();
     }
 
-    static List<Step> plan(Sql sql, String publication, List<Relation> relations, Runner runner) {
+    static List<Step> plan(Sql sql, String publication, List<Wanted> tables, Runner runner) {
         SetUp plan = new SetUp(sql, publication, runner);
-        Set<Long> identified = new HashSet<>();
-        for (Relation relation : relations) {
-            relation.leaves().stream()
-                    .filter(leaf -> leaf.logged() && !leaf.identifies(relation.key()) && identified.add(leaf.oid()))
-                    .forEach(leaf -> plan.identity(leaf, relation.key()));
+        Set<Long> identified = new HashSet<>(withColumnLists(sql, tables).keySet());
+        for (Wanted wanted : tables) {
+            Relation relation = wanted.relation();
+            wanted.unidentified().stream()
+                    .filter(leaf -> wanted.takesDefaultIdentity(leaf) || identified.add(leaf.oid()))
+                    .forEach(leaf -> plan.identity(
+                            leaf.name(), leaf.oid(), wanted.takesDefaultIdentity(leaf) ? "DEFAULT" : "FULL"));
+            if (wanted.oldRows()
+                    && relation.partitioned()
+                    && !relation.identity().equals("f")) {
+                // This tells the event trigger what a new partition needs.
+                plan.identity(relation.name(), relation.oid(), "FULL");
+            }
             plan.publish(relation);
         }
         return plan.steps;
+    }
+
+    /** The leaves that another publication gives a column list, which a full identity would make unwritable, and its name. */
+    static Map<Long, String> withColumnLists(Sql sql, List<Wanted> tables) {
+        return sql
+                .list(
+                        """
+                        select leaf, min(pubname) from unnest(?::int8[]::oid[]) leaf, pg_publication_rel r join pg_publication p on p.oid = prpubid
+                        where prrelid = any(array(select relid::oid from pg_partition_ancestors(leaf)) || leaf)
+                          and to_jsonb(r)->>'prattrs' is not null and (pubupdate or pubdelete) group by 1""",
+                        row -> Map.entry(row.getLong(1), row.getString(2)),
+                        Relations.array(tables.stream()
+                                .flatMap(wanted -> wanted.unidentified().stream()
+                                        .filter(leaf -> !wanted.takesDefaultIdentity(leaf)))
+                                .map(Relation.Leaf::oid)))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private boolean guard() {
@@ -118,19 +147,18 @@ final class SetUp {
                 publication);
     }
 
-    private void identity(Relation.Leaf leaf, List<String> key) {
+    private void identity(Name name, long oid, String identity) {
         records();
-        String table = Quoting.qualified(leaf.name());
-        String identity = !key.isEmpty() && leaf.primaryKey().containsAll(key) ? "DEFAULT" : "FULL";
+        String table = Quoting.qualified(name);
         String record = """
                 INSERT INTO %s SELECT c.oid, relreplident, (SELECT x.relname FROM pg_catalog.pg_index
                   JOIN pg_catalog.pg_class x ON x.oid = indexrelid WHERE indrelid = c.oid AND indisreplident)
                 FROM pg_catalog.pg_class c WHERE c.oid = %s::regclass ON CONFLICT DO NOTHING""".formatted(Guard.RECORDS, Quoting.literal(table));
         steps.add(new Step(
                 "set REPLICA IDENTITY %s on table %s, so that its updates and deletes can be logged"
-                        .formatted(identity, leaf.name()),
+                        .formatted(identity, name),
                 List.of(record, "ALTER TABLE ONLY " + table + " REPLICA IDENTITY " + identity),
-                leaf.oid()));
+                oid));
     }
 
     private void publish(Relation relation) {
@@ -140,15 +168,21 @@ final class SetUp {
         boolean keyed =
                 relation.leaves().stream().allMatch(leaf -> !leaf.primaryKey().isEmpty())
                         && !relation.key().isEmpty();
-        if (!relation.partitioned() || guarded || keyed) {
-            boolean needed = relation.leaves().isEmpty() ? !isPublished(relation) : !uncovered.isEmpty();
-            if (needed) {
-                add(relation.name(), relation.only(), relation.oid());
-            }
-        } else {
-            // Through the root, a new partition would be published before it has an identity.
-            uncovered.forEach(leaf -> add(leaf.name(), "only " + Quoting.qualified(leaf.name()), leaf.oid()));
+        boolean byRoot = !relation.partitioned() || guarded || keyed;
+        // Without the event trigger, a keyless partition would be published through its root before it has an identity.
+        if (byRoot && (relation.leaves().isEmpty() || !uncovered.isEmpty()) && !isPublished(relation)) {
+            add(relation.name(), relation.only(), relation.oid(), logIsRead);
         }
+        // A partition with an entry of its own can't be made unlogged, which would hide its changes.
+        relation.leaves().stream()
+                .filter(leaf -> relation.partitioned()
+                        && leaf.logged()
+                        && (!leaf.listed() || (!byRoot && leaf.memberships().isEmpty())))
+                .forEach(leaf -> add(
+                        leaf.name(),
+                        "only " + Quoting.qualified(leaf.name()),
+                        leaf.oid(),
+                        logIsRead && !byRoot && leaf.memberships().isEmpty()));
     }
 
     private boolean isPublished(Relation relation) {
@@ -158,9 +192,9 @@ final class SetUp {
                 relation.oid());
     }
 
-    private void add(Name name, String table, long oid) {
+    private void add(Name name, String table, long oid, boolean locks) {
         List<String> statements = new ArrayList<>();
-        if (logIsRead) {
+        if (locks) {
             // A transaction that wrote to the table before and goes on after can make the decoder cache that the table
             // isn't published, and drop later changes. Not every minor version has mended that.
             statements.add("LOCK TABLE " + table + " IN SHARE ROW EXCLUSIVE MODE");

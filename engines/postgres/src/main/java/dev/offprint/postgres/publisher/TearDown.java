@@ -25,14 +25,16 @@ final class TearDown {
             select relation::oid as oid, relation::text as name, identity, relreplident,
               (select quote_ident(x.relname) from pg_index join pg_class x on x.oid = indexrelid
                where indrelid = c.oid and x.relname = index_name) as index_name,
-              coalesce(theirs, false) as needed
+              coalesce(theirs, false) and not exists (select from pg_index join pg_class x on x.oid = indexrelid
+                where indrelid = c.oid and indimmediate and (identity = 'd' and indisprimary or identity = 'i' and x.relname = index_name)) as needed
             from offprint.replica_identity left join pg_class c on c.oid = relation
             left join pg_namespace n on n.oid = relnamespace
             left join (select schemaname, tablename, bool_or(starts_with(pubname, 'offprint_')) as ours,
                          bool_or(pubupdate or pubdelete) as theirs
                        from pg_publication_tables join pg_publication using (pubname) group by 1, 2) published
               on (schemaname, tablename) = (nspname, relname)
-            where ours is not true""";
+            where ours is not true and not exists (select from pg_publication_rel join pg_publication p on p.oid = prpubid
+              where prrelid = relation and starts_with(pubname, 'offprint_'))""";
 
     private final Sql sql;
     private final Server server;

@@ -3,43 +3,79 @@ package dev.offprint.postgres.subscriber;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.RowSink;
 import dev.offprint.core.model.Buffer;
 import dev.offprint.core.model.Row;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.connect.Connections;
 import java.sql.SQLException;
-import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyIn;
 
 /** Loads rows through COPY: untouched in binary where every column allows it, and otherwise as text. */
-final class BulkLoad {
+final class BulkLoad implements RowSink {
     private static final byte[] SIGNATURE = {'P', 'G', 'C', 'O', 'P', 'Y', '\n', (byte) 0xff, '\r', '\n', 0};
     private static final int CHUNK = 64 << 10;
 
-    private BulkLoad() {}
+    private final Sql sql;
+    private final String table;
+    private final @Nullable CopyText text;
+    private final CopyIn in;
+    private final Buffer out = new Buffer(2 * CHUNK);
+    private long count;
 
     /** Options go after the format, each behind a comma. */
-    static void run(Sql sql, String table, List<Wire> wires, Iterator<Row> rows, String options) {
+    BulkLoad(Sql sql, String table, List<Wire> wires, String options) {
+        this.sql = sql;
+        this.table = table;
         boolean binary = wires.stream().allMatch(Wire::isBinary);
-        String statement = "copy %s (%s) from stdin (format %s%s)"
-                .formatted(
-                        table,
-                        wires.stream().map(Wire::column).collect(joining(", ")),
-                        binary ? "binary" : "text",
-                        options);
+        text = binary ? null : new CopyText(wires, this::send);
         try {
-            CopyIn in = Connections.driver(sql).getCopyAPI().copyIn(statement);
-            long sent;
-            try {
-                sent = binary ? sendBinary(in, rows) : sendText(in, wires, rows);
-            } catch (ReplicationException e) {
-                abandon(in, e);
-                throw e;
-            }
+            in = Connections.driver(sql)
+                    .getCopyAPI()
+                    .copyIn("copy %s (%s) from stdin (format %s%s)"
+                            .formatted(
+                                    table,
+                                    wires.stream().map(Wire::column).collect(joining(", ")),
+                                    binary ? "binary" : "text",
+                                    options));
+        } catch (SQLException e) {
+            throw sql.failure(e);
+        }
+        if (binary) {
+            out.put(SIGNATURE, 0, SIGNATURE.length).putLong(0);
+        }
+    }
+
+    @Override
+    public void add(Row row) {
+        count++;
+        if (text != null) {
+            text.add(row);
+            return;
+        }
+        if (out.size() + row.length() > CHUNK) {
+            send(out);
+        }
+        if (row.length() > CHUNK) {
+            send(row.bytes(), row.offset(), row.length());
+        } else {
+            out.put(row);
+        }
+    }
+
+    @Override
+    public void finish() {
+        if (text != null) {
+            text.finish();
+        } else {
+            send(out.putShort(-1));
+        }
+        try {
             long loaded = in.endCopy();
-            if (loaded != sent) {
-                throw ReplicationException.stop("table " + table + " took " + loaded + " of " + sent
+            if (loaded != count) {
+                throw ReplicationException.stop("table " + table + " took " + loaded + " of " + count
                         + " rows: a trigger at the subscriber left the others out");
             }
         } catch (SQLException e) {
@@ -47,7 +83,8 @@ final class BulkLoad {
         }
     }
 
-    private static void abandon(CopyIn in, ReplicationException cause) {
+    /** Leaves the session fit for a rollback. */
+    void abandon(ReplicationException cause) {
         try {
             in.cancelCopy();
         } catch (SQLException e) {
@@ -55,64 +92,16 @@ final class BulkLoad {
         }
     }
 
-    private static long sendBinary(CopyIn in, Iterator<Row> rows) throws SQLException {
-        Buffer out = new Buffer(2 * CHUNK).put(SIGNATURE, 0, SIGNATURE.length).putLong(0);
-        long count = 0;
-        for (; rows.hasNext(); count++) {
-            Row row = rows.next();
-            if (out.size() + row.length() > CHUNK) {
-                send(in, out);
-            }
-            if (row.length() > CHUNK) {
-                in.writeToCopy(row.bytes(), row.offset(), row.length());
-            } else {
-                out.put(row);
-            }
-        }
-        send(in, out.putShort(-1));
-        return count;
+    private void send(Buffer bytes) {
+        send(bytes.array(), 0, bytes.size());
+        bytes.truncate(0);
     }
 
-    private static long sendText(CopyIn in, List<Wire> wires, Iterator<Row> rows) throws SQLException {
-        Buffer out = new Buffer(2 * CHUNK);
-        long count = 0;
-        for (; rows.hasNext(); count++) {
-            Row row = rows.next();
-            for (int i = 0, field = row.first(); i < wires.size(); i++, field = row.next(field)) {
-                if (row.size(field) < 0) {
-                    out.put('\\').put('N');
-                } else {
-                    escape(wires.get(i).text(row, field), in, out);
-                }
-                out.put(i + 1 < wires.size() ? '\t' : '\n');
-            }
-            if (out.size() >= CHUNK) {
-                send(in, out);
-            }
-        }
-        send(in, out);
-        return count;
-    }
-
-    private static void escape(byte[] text, CopyIn in, Buffer out) throws SQLException {
-        for (byte each : text) {
-            switch (each) {
-                case '\\' -> out.put('\\').put('\\');
-                case '\t' -> out.put('\\').put('t');
-                case '\n' -> out.put('\\').put('n');
-                case '\r' -> out.put('\\').put('r');
-                default -> out.put(each);
-            }
-            if (out.size() >= CHUNK) {
-                send(in, out);
-            }
-        }
-    }
-
-    private static void send(CopyIn in, Buffer out) throws SQLException {
-        if (out.size() > 0) {
-            in.writeToCopy(out.array(), 0, out.size());
-            out.truncate(0);
+    private void send(byte[] bytes, int offset, int length) {
+        try {
+            in.writeToCopy(bytes, offset, length);
+        } catch (SQLException e) {
+            throw sql.failure(e);
         }
     }
 }

@@ -50,6 +50,7 @@ record Destination(
             firing as (
               select tgenabled as enabled from part join pg_trigger on tgrelid = part.oid
               where tgfoid <> 'pg_catalog.unique_key_recheck'::regproc and tgtype <> 32 and tgtype <> 34
+                and not starts_with(tgname, 'offprint_protect_')
               union all select ev_enabled from part join pg_rewrite on ev_class = part.oid)
             select relkind, exists (select from firing where enabled in ('A', 'R')), exists (select from firing where enabled in ('O', 'R')),
               (select bool_and(has_table_privilege(c.oid, what)) from unnest('{select,insert,update,delete}'::text[]) what)

@@ -1,12 +1,12 @@
 package dev.offprint.postgres.subscriber;
 
+import dev.offprint.core.ReplicationException;
 import dev.offprint.core.model.Row;
 import dev.offprint.jdbc.RowStatements;
 import dev.offprint.jdbc.Sql;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 
 /**
@@ -48,9 +48,16 @@ final class Pipeline {
     }
 
     /** Loads rows in bulk, after all that is held back. */
-    void copy(String table, List<Wire> wires, Iterator<Row> source, String options) {
+    void copy(String table, List<Wire> wires, List<Row> source) {
         flush();
-        BulkLoad.run(sql, table, wires, source, options);
+        BulkLoad load = new BulkLoad(sql, table, wires, "");
+        try {
+            source.forEach(load::add);
+        } catch (ReplicationException e) {
+            load.abandon(e);
+            throw e;
+        }
+        load.finish();
     }
 
     void flush() {

@@ -1,25 +1,27 @@
 package dev.offprint.postgres.subscriber;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.SnapshotSettings;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
 import dev.offprint.core.engine.Finding;
+import dev.offprint.core.engine.RowSink;
+import dev.offprint.core.engine.Share;
 import dev.offprint.core.model.Column;
 import dev.offprint.core.model.Encoding;
-import dev.offprint.core.model.Field;
 import dev.offprint.core.model.Index;
 import dev.offprint.core.model.Name;
-import dev.offprint.core.model.Row;
 import dev.offprint.core.model.Table;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.connect.Quoting;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Creates and fills tables at a PostgreSQL subscriber. A staged table waits in the schema {@code offprint}. */
@@ -69,6 +71,15 @@ final class PostgresDestinations implements Destinations {
     public List<Finding> check(Copy copy) {
         List<Finding> findings = new ArrayList<>();
         Table article = copy.table();
+        String schema = copy.destination().schema();
+        if (schema.equals(Quoting.OWN_SCHEMA)
+                || Stream.of(schema, copy.destination().name())
+                        .anyMatch(part -> part.getBytes(UTF_8).length > TableBuilder.LONGEST_NAME)) {
+            findings.add(Finding.problem(
+                    copy.destination()
+                            + " can't be a table's name: a part has at most 63 bytes, and the schema offprint is reserved",
+                    "change the article's `as`"));
+        }
         Destination existing = Destination.read(site, copy.destination()).orElse(null);
         if (existing != null && !existing.isTable()) {
             findings.add(Finding.problem(
@@ -123,12 +134,7 @@ final class PostgresDestinations implements Destinations {
     public void prepare(List<Copy> copies) {
         Site.lockDefinitions(sql);
         TypeBuilder types = new TypeBuilder(site);
-        for (Copy copy : copies) {
-            if (copy.placement().followsArticle()) {
-                site.createSchema(copy.destination().schema());
-                copy.table().columns().forEach(column -> types.create(column.type()));
-            }
-        }
+        copies.stream().filter(copy -> copy.placement().followsArticle()).forEach(types::createFor);
         pipeline.commit();
         // Now rather than with each index, where two sessions could race to create one.
         for (Name extension : copies.stream()
@@ -149,7 +155,7 @@ final class PostgresDestinations implements Destinations {
     }
 
     @Override
-    public void stage(Copy copy, Encoding encoding, Iterator<Row> rows) {
+    public void createStaging(Copy copy) {
         Table article = copy.table();
         String staging = site.current(copy);
         if (copy.placement().followsArticle()) {
@@ -161,7 +167,38 @@ final class PostgresDestinations implements Destinations {
             sql.execute("create table " + staging + " as select " + columns(article) + " from "
                     + site.qualified(copy.destination()) + " with no data");
         }
-        pipeline.copy(staging, Wire.all(site, article, site.describe(copy), encoding), rows, ", freeze");
+    }
+
+    @Override
+    public RowSink load(Copy copy, Encoding encoding, SnapshotSettings settings) {
+        Destination staging = site.describe(copy);
+        List<Wire> wires = Wire.all(site, copy.table(), staging, encoding);
+        // Frozen rows need no later visit, which only the transaction that made the table may ask for.
+        return settings.load() == SnapshotSettings.Load.BULK
+                ? new BulkLoad(sql, staging.name(), wires, settings.commitRows() == 0 ? ", freeze" : "")
+                : new PostgresWriter(pipeline, new Statements(staging, copy.table(), wires)).inserts();
+    }
+
+    @Override
+    public void lock() {
+        pipeline.flush();
+        Site.lockDefinitions(sql);
+    }
+
+    @Override
+    public void guard(Copy copy, Share share) {
+        new Protection(site).add(copy, share);
+    }
+
+    @Override
+    public void unguard(Copy copy) {
+        new Protection(site).remove(copy);
+    }
+
+    @Override
+    public void finishStaging(Copy copy) {
+        Table article = copy.table();
+        String staging = site.current(copy);
         if (copy.placement().createsTable()) {
             for (int i = 0; i < article.indexes().size(); i++) {
                 builder.index(staging, article, article.indexes().get(i), indexName(copy, i));
@@ -177,7 +214,7 @@ final class PostgresDestinations implements Destinations {
     }
 
     private static String columns(Table article) {
-        return Sql.quoteAll(article.fields().stream().map(Field::name).toList());
+        return Sql.quoteAll(article.fieldNames());
     }
 
     @Override
@@ -188,9 +225,6 @@ final class PostgresDestinations implements Destinations {
             return;
         }
         Destination destination = site.describe(copy.in(Copy.State.LIVE));
-        if (copy.placement() != Copy.Placement.ADD) {
-            sql.execute("delete from " + destination.only());
-        }
         if (copy.placement() == Copy.Placement.RESHAPE) {
             builder.reshape(copy.destination(), requireNonNull(previous), copy.table());
         }

@@ -15,7 +15,7 @@ final class PostgresLedger extends JdbcLedger {
     private final Pipeline pipeline;
 
     PostgresLedger(Sql sql, Pipeline pipeline) {
-        super("offprint.position", "offprint.copy");
+        super("offprint.");
         this.sql = sql;
         this.pipeline = pipeline;
     }
@@ -46,6 +46,7 @@ final class PostgresLedger extends JdbcLedger {
             }
             createTables();
             sql.execute(FAIL);
+            sql.execute(Protection.FUNCTION);
         }
         pipeline.commit();
     }
@@ -54,7 +55,7 @@ final class PostgresLedger extends JdbcLedger {
     public void uninstallIfUnused() {
         Site.lockDefinitions(sql);
         if (isInstalled() && dropTablesIfUnused()) {
-            sql.execute("drop function offprint.fail");
+            sql.execute("drop function offprint.fail, offprint.refuse");
             sql.execute(Quoting.DROP_OWN_SCHEMA);
         }
         pipeline.commit();

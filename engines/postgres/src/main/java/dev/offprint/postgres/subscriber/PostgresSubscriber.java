@@ -1,5 +1,7 @@
 package dev.offprint.postgres.subscriber;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Server;
@@ -8,6 +10,8 @@ import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
 import dev.offprint.core.engine.Finding;
 import dev.offprint.core.engine.Ledger;
+import dev.offprint.core.engine.Scripts;
+import dev.offprint.core.engine.Share;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.engine.TableWriter;
 import dev.offprint.core.model.Encoding;
@@ -17,6 +21,7 @@ import dev.offprint.postgres.codec.Routes;
 import dev.offprint.postgres.connect.Connections;
 import dev.offprint.postgres.connect.Quoting;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** One session at a PostgreSQL subscriber. */
 public final class PostgresSubscriber implements Subscriber {
@@ -42,7 +47,9 @@ public final class PostgresSubscriber implements Subscriber {
     private final Sql sql;
     private final Site site;
     private final String identity;
+    private final String instance;
     private final boolean mayPublish;
+    private boolean publishes;
     private final Pipeline pipeline;
     private final Ledger ledger;
     private final Destinations destinations;
@@ -56,9 +63,10 @@ public final class PostgresSubscriber implements Subscriber {
                 .stream()
                 .findFirst()
                 .orElse(Quoting.PUBLIC);
-        sql.execute(SETTINGS);
+        sql.execute(SETTINGS + "; " + Protection.APPLYING);
         site = new Site(server, sql, defaultSchema, becomeReplica(sql));
         identity = Connections.identity(sql);
+        instance = Connections.instance(sql);
         mayPublish = sql.string("select current_setting('wal_level')").equals("logical");
         sql.useTransactions();
         pipeline = new Pipeline(sql);
@@ -92,8 +100,46 @@ public final class PostgresSubscriber implements Subscriber {
     }
 
     @Override
-    public String identity() {
-        return identity;
+    public String instance() {
+        return instance;
+    }
+
+    @Override
+    public boolean isOn(List<String> route) {
+        // A file copy has its original's identity, but not its slots.
+        if (route.contains(identity) && !publishes) {
+            publishes = sql.exists(
+                    "select from pg_replication_slots where database = current_database() and starts_with(slot_name, 'offprint_') and not temporary");
+        }
+        return publishes && route.contains(identity);
+    }
+
+    @Override
+    public Scripts scripts() {
+        return new PostgresScripts(site, pipeline);
+    }
+
+    @Override
+    public void run(String script) {
+        pipeline.flush();
+        // The user expects their own session: its search path, its planner, and triggers and foreign keys that act.
+        sql.execute(Stream.concat(
+                        Stream.of(
+                                "search_path",
+                                "plan_cache_mode",
+                                "enable_seqscan",
+                                "enable_hashjoin",
+                                "enable_mergejoin",
+                                "enable_material",
+                                "row_security"),
+                        Stream.of("session_replication_role")
+                                .filter(setting -> site.replica()
+                                        && sql.exists(
+                                                "select from pg_settings where name = ? and source = 'session'",
+                                                setting)))
+                .map(setting -> "set local " + setting + " to default")
+                .collect(joining("; ")));
+        sql.execute(script);
     }
 
     @Override
@@ -131,9 +177,10 @@ public final class PostgresSubscriber implements Subscriber {
     }
 
     @Override
-    public void clear(Copy copy) {
-        // TRUNCATE would show an empty table to a reader whose snapshot is older.
-        pipeline.add("delete from " + site.describe(copy).only(), List.of());
+    public void clear(Copy copy, Share share) {
+        String statement = site.deleting(copy, share);
+        pipeline.flush();
+        sql.execute(statement);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.offprint.postgres.subscriber;
 
+import dev.offprint.core.engine.RowSink;
 import dev.offprint.core.engine.TableWriter;
 import dev.offprint.core.model.Row;
 import java.sql.PreparedStatement;
@@ -18,6 +19,8 @@ final class PostgresWriter implements TableWriter {
     /** From here on COPY's own round trips cost less than it saves. */
     private static final int LEAST_COPIED = 64;
 
+    private static final int ROWS_PER_INSERT = 1000;
+    private static final int BYTES_PER_INSERT = 1 << 20;
     private static final int LEAST_SCANNED = 4;
     private static final String PLAN_FREELY =
             "set local enable_seqscan = on; set local enable_hashjoin = on; set local enable_nestloop = off";
@@ -103,10 +106,35 @@ final class PostgresWriter implements TableWriter {
                 .computeIfAbsent(unchanged, statements::updateSet)
                 .ifPresentOrElse(template -> writeSet(template, rows), () -> rows.forEach(row -> update(row, row))));
         if (inserts.size() >= LEAST_COPIED) {
-            pipeline.copy(statements.table(), wires, inserts.iterator(), "");
+            pipeline.copy(statements.table(), wires, inserts);
         } else {
             writeSet(insertSet, inserts);
         }
+    }
+
+    /** Loads rows through statements that insert many, for where COPY is not to be used. */
+    RowSink inserts() {
+        return new RowSink() {
+            private final List<Row> rows = new ArrayList<>();
+            private long bytes;
+
+            @Override
+            public void add(Row row) {
+                rows.add(row);
+                bytes += row.length();
+                if (rows.size() == ROWS_PER_INSERT || bytes >= BYTES_PER_INSERT) {
+                    finish();
+                }
+            }
+
+            @Override
+            public void finish() {
+                writeSet(insertSet, rows);
+                pipeline.flush();
+                rows.clear();
+                bytes = 0;
+            }
+        };
     }
 
     private void writeSet(Statements.Template template, List<Row> rows) {

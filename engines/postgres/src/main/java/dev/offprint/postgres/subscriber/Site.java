@@ -3,6 +3,7 @@ package dev.offprint.postgres.subscriber;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Share;
 import dev.offprint.core.model.Name;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.connect.Quoting;
@@ -28,14 +29,19 @@ record Site(Server server, Sql sql, String defaultSchema, boolean replica) {
 
     /** The table that a copy's rows are in now. */
     String current(Copy copy) {
-        return qualified(copy.isStaged() ? staging(copy) : copy.destination());
+        return qualified(copy.isAside() ? staging(copy) : copy.destination());
     }
 
     Destination describe(Copy copy) {
-        return Destination.read(this, copy.isStaged() ? staging(copy) : copy.destination())
+        return Destination.read(this, copy.isAside() ? staging(copy) : copy.destination())
                 .orElseThrow(() -> ReplicationException.stop(
                         "table %s is gone from server \"%s\". Run `offprint reinitialize %s` to copy it again"
                                 .formatted(copy.destination(), server, copy.subscription())));
+    }
+
+    /** TRUNCATE would show an empty table to a reader whose snapshot is older. */
+    String deleting(Copy copy, Share share) {
+        return "delete from " + describe(copy).only() + " where " + new FilterSql(sql, "").of(share);
     }
 
     /** The number of a table, index or other relation; it needs no privilege on the schema. */
@@ -57,13 +63,6 @@ record Site(Server server, Sql sql, String defaultSchema, boolean replica) {
 
     boolean hasSchema(String schema) {
         return sql.exists("select from pg_namespace where nspname = ?::name", schema);
-    }
-
-    /** Asks first, because IF NOT EXISTS needs the privilege to create even where there is nothing to do. */
-    void createSchema(String schema) {
-        if (!hasSchema(schema)) {
-            sql.execute("create schema " + Sql.quote(schema));
-        }
     }
 
     /** Keeps two agents from creating the same object at once, until this transaction ends. */

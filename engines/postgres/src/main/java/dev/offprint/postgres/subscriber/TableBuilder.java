@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 /** Builds an article's table and indexes, and alters a table that was built from an older description. */
 final class TableBuilder {
     private static final Logger LOG = LoggerFactory.getLogger(TableBuilder.class);
-    private static final int LONGEST_NAME = 63;
+    static final int LONGEST_NAME = 63;
 
     private final Site site;
     private final Sql sql;
@@ -35,15 +35,35 @@ final class TableBuilder {
 
     void create(String table, Table article) {
         try {
-            sql.execute("create table " + table + " ("
-                    + article.columns().stream()
-                            .map(column -> definition(article, column))
-                            .collect(joining(", ")) + ")");
+            sql.execute(definition(table, article));
         } catch (ReplicationException e) {
-            throw Sql.stateOf(e).equals("42883")
-                    ? ReplicationException.stop(e.message() + ". A generated column needs it: create it there first", e)
+            throw Set.of("42883", "42703").contains(Sql.stateOf(e))
+                    ? ReplicationException.stop(
+                            e.message()
+                                    + ". A generated column needs it: provide it, or leave that column out with `columns`",
+                            e)
                     : e;
         }
+    }
+
+    String definition(String table, Table article) {
+        return "create table " + table + " ("
+                + article.columns().stream()
+                        .map(column -> definition(article, column))
+                        .collect(joining(", ")) + ")";
+    }
+
+    static String definition(String table, Index index, String name) {
+        String own = index.definition();
+        String columns = "(" + Sql.quoteAll(index.columns()) + ")";
+        String constraint = "alter table " + table + " add constraint " + Sql.quote(name) + " ";
+        return switch (index.role()) {
+            case PRIMARY_KEY -> constraint + (own.isEmpty() ? "primary key " + columns : own);
+            case UNIQUE_CONSTRAINT, EXCLUSION_CONSTRAINT -> constraint + (own.isEmpty() ? "unique " + columns : own);
+            case UNIQUE ->
+                "create unique index " + Sql.quote(name) + " on " + table + " " + (own.isEmpty() ? columns : own);
+            case PLAIN -> "create index " + Sql.quote(name) + " on " + table + " " + (own.isEmpty() ? columns : own);
+        };
     }
 
     private String definition(Table article, Column column) {
@@ -68,16 +88,10 @@ final class TableBuilder {
 
     /** Leaves out, with a warning, an index that needs something the subscriber lacks, such as a user's function. */
     void index(String table, Table article, Index index, String name) {
-        String statement = switch (index.role()) {
-            case PRIMARY_KEY, UNIQUE_CONSTRAINT, EXCLUSION_CONSTRAINT ->
-                "alter table " + table + " add constraint " + Sql.quote(name) + " " + index.definition();
-            case UNIQUE -> "create unique index " + Sql.quote(name) + " on " + table + " " + index.definition();
-            case PLAIN -> "create index " + Sql.quote(name) + " on " + table + " " + index.definition();
-        };
         sql.execute("savepoint building");
         try {
             index.extensions().forEach(types::install);
-            sql.execute(statement);
+            sql.execute(definition(table, index, name));
         } catch (ReplicationException e) {
             boolean lacksSomething = Stream.of("42", "3F", "0A", "58").anyMatch(Sql.stateOf(e)::startsWith);
             if (!lacksSomething || (!article.key().isEmpty() && index.columns().equals(article.key()))) {

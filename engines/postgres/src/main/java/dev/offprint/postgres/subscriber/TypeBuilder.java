@@ -3,6 +3,7 @@ package dev.offprint.postgres.subscriber;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Finding;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Type;
@@ -14,15 +15,23 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Declares and creates, at a subscriber, the types of an article from a like engine. */
 final class TypeBuilder {
     private final Site site;
     private final Sql sql;
+    private final Consumer<String> statements;
     private final Set<Type> created = new HashSet<>();
 
     TypeBuilder(Site site) {
+        this(site, site.sql()::execute);
+    }
+
+    /** Hands the statements over instead of running them. */
+    TypeBuilder(Site site, Consumer<String> statements) {
+        this.statements = statements;
         this.site = site;
         this.sql = site.sql();
     }
@@ -77,8 +86,21 @@ final class TypeBuilder {
         return new TypeCatalog(sql).type(site.type(name).orElseThrow(), -1);
     }
 
+    /** Creates the schema and the types that a copy's table needs. */
+    void createFor(Copy copy) {
+        createSchema(copy.destination().schema());
+        copy.table().columns().forEach(column -> create(column.type()));
+    }
+
+    /** Asks first, because IF NOT EXISTS needs the privilege to create even where there is nothing to do. */
+    private void createSchema(String schema) {
+        if (!site.hasSchema(schema)) {
+            statements.accept("create schema " + Sql.quote(schema));
+        }
+    }
+
     /** Creates the type and its parts unless they exist. A domain's checks come with the table's, at a cut-over. */
-    void create(Type type) {
+    private void create(Type type) {
         if (!created.add(type)) {
             return;
         }
@@ -88,17 +110,18 @@ final class TypeBuilder {
         } else if (type instanceof Type.Enumeration wanted
                 && site.type(type.name()).isPresent()) {
             addLabels(wanted);
-        } else if (!(type instanceof Type.Array) && site.type(type.name()).isEmpty()) {
-            site.createSchema(site.schema(type.name()));
-            sql.execute(definition(type));
+        } else if (!(type instanceof Type.Array || type instanceof Type.Multirange)
+                && site.type(type.name()).isEmpty()) {
+            createSchema(site.schema(type.name()));
+            statements.accept(definition(type));
         }
     }
 
     void install(Name extension) {
         if (schemaOf(extension).isEmpty()) {
-            site.createSchema(extension.schema());
-            sql.execute("create extension " + Sql.quote(extension.name()) + " schema " + Sql.quote(extension.schema())
-                    + " cascade");
+            createSchema(extension.schema());
+            statements.accept("create extension " + Sql.quote(extension.name()) + " schema "
+                    + Sql.quote(extension.schema()) + " cascade");
         }
     }
 
@@ -132,7 +155,7 @@ final class TypeBuilder {
                 String place = i > 0
                         ? " after " + Quoting.literal(labels.get(i - 1))
                         : present.isEmpty() ? "" : " before " + Quoting.literal(present.get(0));
-                sql.execute("alter type " + site.qualified(wanted.name()) + " add value "
+                statements.accept("alter type " + site.qualified(wanted.name()) + " add value "
                         + Quoting.literal(labels.get(i)) + place);
             }
         }

@@ -17,14 +17,12 @@ import dev.offprint.core.model.Value;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.TypeCatalog;
 import dev.offprint.postgres.codec.Encodings;
-import dev.offprint.postgres.codec.Times;
 import dev.offprint.postgres.connect.Connections;
-import java.util.Arrays;
 import java.util.List;
 import org.postgresql.util.PGobject;
 
 /** How one field of an article's rows travels to its column: as the publisher's bytes, or as text that is cast. */
-final class Wire {
+final class Wire implements CopyText.Printer {
     private static final long TEXT = 25;
     private static final long TEXT_ARRAY = 1009;
 
@@ -32,7 +30,8 @@ final class Wire {
     private final Name table;
     private final Fit fit;
     private final boolean binary;
-    private final boolean publishersText;
+    private final CopyText.Printer unconverted;
+    private final boolean getsPadding;
     private final Decoder decoder;
     private final boolean binaryArrays;
     private final String scalarType;
@@ -47,7 +46,8 @@ final class Wire {
         binary = fit == Fit.SAME
                 && encoding.equals(Encodings.BINARY)
                 && (Connections.version(site.sql()) >= 17 || !holdsIntervals(field.type()));
-        publishersText = fit == Fit.SAME && encoding.equals(Encodings.TEXT);
+        unconverted = CopyText.Printer.of(field, encoding);
+        getsPadding = isPadded(type.type()) && !isPadded(field.type());
         decoder = Engines.decoder(encoding, field.type());
         binaryArrays = binary && type.arrayOid() != 0;
         scalarType = BinaryParameter.register(site.sql(), binary ? type.baseOid() : TEXT);
@@ -63,6 +63,10 @@ final class Wire {
                         requireNonNull(destination.attributes().get(field.name())),
                         encoding))
                 .toList();
+    }
+
+    private static boolean isPadded(Type type) {
+        return type.base() instanceof Type.Scalar scalar && scalar.isPadded();
     }
 
     private static boolean holdsIntervals(Type type) {
@@ -86,13 +90,14 @@ final class Wire {
         return "(" + value + ")::" + attribute.type().baseName();
     }
 
-    /** The input text of a field that isn't NULL. */
-    byte[] text(Row row, int field) {
-        if (publishersText) {
-            return Arrays.copyOfRange(row.bytes(), row.start(field), row.next(field));
+    @Override
+    public byte[] text(Row row, int field) {
+        if (fit == Fit.SAME) {
+            return unconverted.text(row, field);
         }
         Value value = decoder.decode(row, field);
-        if (fit == Fit.CONVERTED && !Fit.keeps(attribute.type().type(), value)) {
+        if (!Fit.keeps(attribute.type().type(), value)
+                || (getsPadding && value.text().endsWith(" "))) {
             String text = value.text();
             throw ReplicationException.stop(
                     "column %s of table %s is %s at the subscriber, which can't hold %s exactly; widen it"
@@ -102,7 +107,7 @@ final class Wire {
                                     attribute.declaration(),
                                     text.length() > 60 ? "a value of " + text.length() + " characters" : text));
         }
-        return (value instanceof Value.Special ? value.text() : Times.print(value)).getBytes(UTF_8);
+        return CopyText.Printer.input(value).getBytes(UTF_8);
     }
 
     PGobject parameter(Row row, int field) {

@@ -1,0 +1,76 @@
+package dev.offprint.core.apply;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.Worker;
+import dev.offprint.core.config.Subscription;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Serves one subscriber on a thread of its own. Safe for any thread. */
+public abstract sealed class Agent permits DistributionAgent, RefreshAgent {
+    /** Someone who waits for a subscription to have all up to a place. */
+    record Waiter(String subscription, long place, CompletableFuture<Void> arrived) {}
+
+    final Assignment assignment;
+    final Worker worker;
+    final Doorbell bell = new Doorbell();
+    final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
+    private final AtomicReference<AgentStatus> status;
+
+    Agent(Assignment assignment, AgentStatus last, Worker.Patience patience, Lifetime lifetime) {
+        this.assignment = assignment;
+        status = new AtomicReference<>(last.in(AgentStatus.State.STARTING, null));
+        worker = new Worker(
+                assignment.subscriptions().stream().map(Subscription::name).collect(joining(", ")), patience, lifetime);
+    }
+
+    final void report(UnaryOperator<AgentStatus> change) {
+        if (status.updateAndGet(change).state() == AgentStatus.State.REPLICATING) {
+            worker.recovered();
+        }
+    }
+
+    final void report(AgentStatus.State state) {
+        report(last -> last.in(state, null));
+    }
+
+    final void release(Waiter waiter, @Nullable ReplicationException failure) {
+        waiters.remove(waiter);
+        var unused = failure == null
+                ? waiter.arrived().complete(null)
+                : waiter.arrived().completeExceptionally(failure);
+    }
+
+    /** Completes when a subscription's articles are live and have all up to the place, or fails when they can't be. */
+    public final CompletableFuture<Void> catchUp(String subscription, long place) {
+        Waiter waiter = new Waiter(subscription, place, new CompletableFuture<>());
+        waiters.add(waiter);
+        bell.ring();
+        var unused = worker.done()
+                .whenComplete((result, failure) -> waiter.arrived()
+                        .completeExceptionally(
+                                failure != null ? failure : ReplicationException.busy("its agent was stopped")));
+        return waiter.arrived();
+    }
+
+    public final AgentStatus status() {
+        AgentStatus.State state = worker.hasFailed() ? AgentStatus.State.STOPPED : AgentStatus.State.RETRYING;
+        AgentStatus last = requireNonNull(status.get());
+        return worker.failure()
+                .map(failure -> last.in(state, failure.message()))
+                .orElse(last);
+    }
+
+    /** Ends the agent, and waits for that. A transaction under way is rolled back. */
+    public final void stop() {
+        worker.stop();
+    }
+}

@@ -1,0 +1,85 @@
+package dev.offprint.core.apply;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.Worker;
+import dev.offprint.core.config.Schedule;
+import dev.offprint.core.config.Subscription;
+import dev.offprint.core.engine.Publisher;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.snapshot.DetachedCopy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces one subscription's rows from a new snapshot: at first, on its schedule, and when asked. It reads no log. */
+public final class RefreshAgent extends Agent {
+    private static final Duration LOOK_AT_THE_CLOCK = Duration.ofSeconds(1);
+
+    private final AtomicLong wanted = new AtomicLong();
+    private long served;
+
+    /** Starts the agent. */
+    public RefreshAgent(
+            Assignment assignment, Publisher publisher, AgentStatus last, Worker.Patience patience, Lifetime lifetime) {
+        super(assignment, last, patience, lifetime);
+        if (assignment.onDemand() || last.refreshedMicros() == 0 || last.error() != null) {
+            refreshNow();
+        }
+        worker.start(attempt -> serve(publisher, attempt));
+    }
+
+    /** Those who wait from now on get rows that are no older than this call. */
+    public void refreshNow() {
+        wanted.incrementAndGet();
+        bell.ring();
+    }
+
+    private void serve(Publisher publisher, Lifetime lifetime) {
+        Subscription subscription = assignment.subscriptions().get(0);
+        Schedule schedule = subscription.schedule();
+        Instant next = schedule == null ? Instant.MAX : schedule.next(Instant.now());
+        ReplicationException failure = null;
+        while (true) {
+            lifetime.check();
+            List<Waiter> waiting = List.copyOf(waiters);
+            long asked = wanted.get();
+            if (asked > served) {
+                failure = refresh(subscription, publisher, lifetime);
+                served = asked;
+                next = schedule == null ? next : schedule.next(Instant.now());
+            } else if (failure == null) {
+                report(AgentStatus.State.REPLICATING);
+            }
+            for (Waiter waiter : waiting) {
+                release(waiter, failure);
+            }
+            if (Instant.now().isBefore(next)) {
+                bell.awaitUntil(next, LOOK_AT_THE_CLOCK);
+            } else {
+                refreshNow();
+            }
+        }
+    }
+
+    /** A failure that won't pass leaves the old rows, and the schedule goes on. */
+    private @Nullable ReplicationException refresh(Subscription subscription, Publisher publisher, Lifetime lifetime) {
+        report(AgentStatus.State.SNAPSHOTTING);
+        try (Lifetime copying = lifetime.child()) {
+            List<Name> leftOver =
+                    DetachedCopy.refresh(assignment.id(), subscription, publisher, assignment.progress(), copying);
+            report(last -> last.refreshed().noting(Map.of(), Map.of(subscription.name(), leftOver)));
+            return null;
+        } catch (ReplicationException e) {
+            if (e.isTransient() || lifetime.hasEnded()) {
+                throw e;
+            }
+            worker.recovered();
+            report(last -> last.in(AgentStatus.State.STOPPED, e.message()));
+            return e;
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package dev.offprint.core.apply;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.config.Schedule;
+import dev.offprint.core.config.Subscription;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Finding;
+import dev.offprint.core.engine.Subscriber;
+import dev.offprint.core.feed.Feed;
+import dev.offprint.core.feed.SnapshotReader;
+import dev.offprint.core.model.Position;
+import dev.offprint.core.snapshot.Article;
+import dev.offprint.core.snapshot.Holdings;
+import dev.offprint.core.snapshot.ManualSnapshot;
+import dev.offprint.core.snapshot.Planner;
+import dev.offprint.core.snapshot.Reveal;
+import dev.offprint.core.snapshot.SnapshotAgent;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Gets an agent's missing articles their rows, each subscription in its own way and at its own time. */
+final class Synchronizer {
+    private final DistributionAgent agent;
+    private final Assignment assignment;
+    private final Feed feed;
+    private final Subscriber subscriber;
+
+    Synchronizer(DistributionAgent agent, Feed feed, Subscriber subscriber) {
+        this.agent = agent;
+        this.assignment = agent.assignment;
+        this.feed = feed;
+        this.subscriber = subscriber;
+    }
+
+    /** For each subscription whose snapshot waits for its schedule, until when. */
+    Map<String, Instant> deferred(Roster roster) {
+        Map<String, Instant> deferred = new HashMap<>();
+        for (Subscription subscription : assignment.subscriptions()) {
+            String name = subscription.name();
+            Schedule schedule = subscription.schedule();
+            if (roster.isComplete(name)) {
+                agent.snapshotsDue.remove(name);
+            } else if (schedule != null
+                    && !assignment.onDemand()
+                    && roster.aside().stream()
+                            .noneMatch(copy -> copy.subscription().equals(name))) {
+                Instant due = agent.snapshotsDue.computeIfAbsent(name, none -> schedule.next(Instant.now()));
+                if (due.isAfter(Instant.now())) {
+                    deferred.put(name, due);
+                }
+            }
+        }
+        return deferred;
+    }
+
+    /** Missing articles that one snapshot can serve now; empty if there are none. */
+    List<Article> next(Roster roster, Set<String> deferred) {
+        List<Article> due = roster.missing().stream()
+                .filter(article -> !deferred.contains(article.subscription().name()))
+                .toList();
+        // Those that are adopted go last, since the live tables may not pass them before they are.
+        return due.stream()
+                .map(Article::subscription)
+                .min(Comparator.comparing(Subscription::sync))
+                .map(first -> due.stream()
+                        .filter(article -> goTogether(first, article.subscription()))
+                        .toList())
+                .orElse(List.of());
+    }
+
+    private static boolean goTogether(Subscription one, Subscription other) {
+        return one.equals(other)
+                || (one.sync() == Subscription.Sync.AUTOMATIC
+                        && other.sync() == one.sync()
+                        && one.snapshot().isLike(other.snapshot()));
+    }
+
+    /** Whether the live tables can go on while the work runs on another thread. */
+    boolean runsAside(List<Article> articles) {
+        return articles.get(0).subscription().sync() == Subscription.Sync.AUTOMATIC
+                && subscriber.destinations().parallelism() > 1;
+    }
+
+    /** Refuses what can't be done, before the publisher keeps any log for it, and returns the work. */
+    Consumer<Lifetime> prepare(Roster roster, List<Article> articles) {
+        Subscription subscription = articles.get(0).subscription();
+        if (subscription.sync() == Subscription.Sync.AUTOMATIC) {
+            articles.stream()
+                    .map(Article::subscription)
+                    .distinct()
+                    .filter(each -> roster.aside().stream()
+                            .noneMatch(copy -> copy.subscription().equals(each.name())))
+                    .forEach(each -> Reveal.before(subscriber, each));
+        }
+        List<Finding> findings = new ArrayList<>();
+        Planner planner = new Planner(roster.holdings(), new Position(feed.identity(), "", 0), findings);
+        planner.refuseSelf(articles, feed.instance());
+        List<Copy> planned = planner.plan(
+                articles,
+                feed.describe(articles.stream().map(Article::table).distinct().toList()));
+        Finding.refuseProblems(findings);
+        subscriber.rollback();
+        articles.stream()
+                .map(Article::subscription)
+                .distinct()
+                .forEach(each -> feed.claim(
+                        each.name(),
+                        Stream.concat(
+                                        roster.demands(each).stream(),
+                                        planned.stream()
+                                                .filter(copy ->
+                                                        copy.subscription().equals(each.name()))
+                                                .map(copy -> copy.cut().demand()))
+                                .toList()));
+        SnapshotReader.Order order = new SnapshotReader.Order(
+                planned.stream().map(copy -> copy.cut().demand()).toList(),
+                subscription.snapshot(),
+                subscription.schedule() != null && !assignment.onDemand());
+        return lifetime -> {
+            try (SnapshotReader snapshot = feed.snapshot(assignment.id().name(), order, lifetime)) {
+                take(articles, snapshot, lifetime);
+                snapshot.finish();
+            }
+        };
+    }
+
+    private void take(List<Article> articles, SnapshotReader snapshot, Lifetime lifetime) {
+        Subscription subscription = articles.get(0).subscription();
+        if (subscription.sync() == Subscription.Sync.AUTOMATIC) {
+            SnapshotAgent.stage(assignment.id(), articles, snapshot, assignment.progress(), lifetime);
+            return;
+        }
+        Holdings holdings = new Holdings(assignment.id(), subscriber);
+        if (subscription.sync() == Subscription.Sync.MANUAL) {
+            ManualSnapshot.write(holdings, articles, snapshot, assignment.progress(), lifetime);
+        } else {
+            List<Copy> copies = SnapshotAgent.plan(holdings, articles, snapshot);
+            subscriber.ledger().install();
+            ManualSnapshot.adopt(holdings, copies, subscription);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.offprint.core.config;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a subscription's snapshots are taken and loaded.
+ *
+ * @param commitRows how many rows are loaded between commits; 0 is the whole table
+ * @param bufferBytes how much may be between fetching and inserting
+ * @param timeout how long either of the two may wait for the other; zero is no limit
+ * @param bytesPerSecond the most that is read from the publisher; 0 is no limit
+ * @param maxValueBytes the largest single value that may reach the subscriber, by snapshot or by log
+ * @param publisherRollsBack whether the publisher's SQL shares the snapshot's transaction, and so its fate
+ * @param folder where a manual snapshot is written
+ */
+public record SnapshotSettings(
+        long commitRows,
+        int bufferBytes,
+        Threads threads,
+        Duration timeout,
+        long bytesPerSecond,
+        int maxValueBytes,
+        Load load,
+        Hooks publisher,
+        Hooks subscriber,
+        boolean publisherRollsBack,
+        Path folder) {
+    public static final int DEFAULT_BUFFER_BYTES = 2 << 20;
+
+    public enum Threads {
+        SEPARATE,
+        SINGLE
+    }
+
+    public enum Load {
+        BULK,
+        INSERTS
+    }
+
+    /** The user's SQL for one server. */
+    public record Hooks(@Nullable String before, @Nullable String after) {
+        public static final Hooks NONE = new Hooks(null, null);
+    }
+
+    /** Whether one snapshot can be staged for both. */
+    public boolean isLike(SnapshotSettings other) {
+        return equals(new SnapshotSettings(
+                other.commitRows,
+                other.bufferBytes,
+                other.threads,
+                other.timeout,
+                other.bytesPerSecond,
+                other.maxValueBytes,
+                other.load,
+                other.publisher,
+                subscriber,
+                other.publisherRollsBack,
+                folder));
+    }
+
+    public static SnapshotSettings usual(Path folder) {
+        return new SnapshotSettings(
+                0,
+                DEFAULT_BUFFER_BYTES,
+                Threads.SEPARATE,
+                Duration.ZERO,
+                0,
+                Configuration.DEFAULT_MAX_VALUE_BYTES,
+                Load.BULK,
+                Hooks.NONE,
+                Hooks.NONE,
+                true,
+                folder);
+    }
+}

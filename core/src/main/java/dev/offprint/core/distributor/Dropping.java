@@ -1,0 +1,233 @@
+package dev.offprint.core.distributor;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.apply.AgentStatus;
+import dev.offprint.core.config.ArticlePattern;
+import dev.offprint.core.config.Configuration;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.config.Subscription;
+import dev.offprint.core.engine.AgentId;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Engines;
+import dev.offprint.core.engine.Subscriber;
+import dev.offprint.core.feed.Source;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.snapshot.Article;
+import dev.offprint.core.snapshot.Holdings;
+import dev.offprint.core.snapshot.SnapshotAgent;
+import dev.offprint.core.store.DistributionStore;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Removes subscriptions and left-over articles from the store and the servers. Each returns what to tell the user. */
+final class Dropping {
+    private final Configuration configuration;
+    private final String storeId;
+    private final Registry registry;
+    private final Agents agents;
+    private final boolean force;
+    private final Lifetime lifetime;
+    private final List<String> lines = new ArrayList<>();
+
+    Dropping(Configuration configuration, DistributionStore store, Agents agents, boolean force, Lifetime lifetime) {
+        this.configuration = configuration;
+        this.storeId = store.id();
+        this.registry = Registry.in(store.catalog());
+        this.agents = agents;
+        this.force = force;
+        this.lifetime = lifetime;
+    }
+
+    List<String> subscription(String name) {
+        Subscription configured = configuration.subscriptions().get(name);
+        boolean unknown = registry.subscriptions().get(name).isEmpty();
+        Registration registration =
+                registry.subscriptions().get(name).orElseGet(() -> Registration.of(configuration.subscription(name)));
+        agents.stop(registration.agent());
+        // Half dropped, it would take its own tables for a stranger's and fill them again.
+        registry.subscriptions().put(name, registration.in(Registration.Mode.DROPPING));
+        AgentId id = new AgentId(storeId, registration.agent());
+        onServer(registration.subscriber(), server -> {
+            try (Subscriber subscriber = connect(server)) {
+                if (configured != null
+                        && (unknown
+                                || !agents.source(configured.publication().server())
+                                        .isCaptured())) {
+                    adoptOrphans(id, configured, subscriber);
+                }
+                remove(id, subscriber, copy -> copy.subscription().equals(name));
+            }
+        });
+        boolean agentGoes = registry.subscriptions().all().entrySet().stream()
+                .noneMatch(other -> !other.getKey().equals(name)
+                        && other.getValue().mode() != Registration.Mode.DROPPED
+                        && other.getValue().agent().equals(registration.agent()));
+        if (registration.readsLog()) {
+            onServer(
+                    registration.publisher(),
+                    server -> unclaim(agents.source(server), name, agentGoes ? registration.agent() : null));
+        }
+        if (agentGoes) {
+            registry.agents().remove(registration.agent());
+        }
+        if (configured == null) {
+            registry.subscriptions().remove(name);
+        } else {
+            registry.subscriptions().put(name, Registration.of(configured).in(Registration.Mode.DROPPED));
+        }
+        lines.add(name + ": dropped; its tables stay on server \"" + registration.subscriber() + "\"");
+        return lines;
+    }
+
+    /** If the store was lost, its slot is still on the publisher, and only the subscriber knows its name. */
+    private void adoptOrphans(AgentId id, Subscription subscription, Subscriber subscriber) {
+        Holdings holdings = new Holdings(id, subscriber);
+        if (subscriber.ledger().copies().stream()
+                .anyMatch(copy -> !copy.agent().store().equals(storeId))) {
+            Source source = agents.source(subscription.publication().server());
+            lines.addAll(new Takeover(id, registry, source, subscriber)
+                    .take(holdings, holdings.articles(List.of(subscription), source.inventory(), new ArrayList<>())));
+            subscriber.commit();
+        }
+    }
+
+    private void unclaim(Source source, String subscription, @Nullable String agent) {
+        if (agent != null) {
+            source.forgetAgent(agent);
+        }
+        try {
+            source.unclaim(subscription, Set.of());
+        } finally {
+            if (force) {
+                source.forgetClaim(subscription, Set.of());
+            }
+        }
+    }
+
+    List<String> all() {
+        Set<String> names = new LinkedHashSet<>(configuration.subscriptions().keySet());
+        names.addAll(registry.subscriptions().all().keySet());
+        List<String> failures = new ArrayList<>();
+        for (String name : names) {
+            try {
+                subscription(name);
+                agents.retire(name);
+                registry.subscriptions().remove(name);
+            } catch (ReplicationException e) {
+                failures.add(e.during(name).message());
+            }
+        }
+        if (!failures.isEmpty()) {
+            lines.addAll(failures);
+            throw ReplicationException.stop(String.join("\n", lines));
+        }
+        return lines;
+    }
+
+    /** Drops articles that have left the configuration. */
+    List<String> articles(Subscription subscription, List<String> names) {
+        agents.stop(subscription.agent());
+        Source source = agents.source(subscription.publication().server());
+        AgentId id = new AgentId(storeId, subscription.agent());
+        try (Subscriber subscriber = connect(subscription.server())) {
+            Holdings holdings = new Holdings(id, subscriber);
+            List<Article> articles = holdings.articles(List.of(subscription), source.inventory(), new ArrayList<>());
+            Set<Name> wanted = articles.stream().map(Article::destination).collect(toSet());
+            List<Copy> leftOver = holdings.held().stream()
+                    .filter(copy ->
+                            copy.subscription().equals(subscription.name()) && !wanted.contains(copy.destination()))
+                    .toList();
+            Set<Copy> dropped = new HashSet<>();
+            for (String name : names) {
+                List<Copy> named = source.inventory()
+                        .named(
+                                new ArticlePattern(name),
+                                leftOver,
+                                copy -> Name.of(copy.destination().name()),
+                                copy -> copy.table().name());
+                if (named.isEmpty()) {
+                    throw ReplicationException.usage(
+                            "no article \"%s\" is left over from subscription \"%s\"; take it out of the configuration first"
+                                    .formatted(name, subscription.name()));
+                }
+                dropped.addAll(named);
+            }
+            if (!subscription.isRefresh()) {
+                source.unclaim(
+                        subscription.name(),
+                        Stream.concat(
+                                        articles.stream().map(Article::table),
+                                        leftOver.stream()
+                                                .filter(copy -> !dropped.contains(copy))
+                                                .map(copy -> copy.table().name()))
+                                .collect(toSet()));
+            }
+            remove(id, subscriber, dropped::contains);
+            List<Name> left = leftOver.stream()
+                    .filter(copy -> !dropped.contains(copy))
+                    .map(Copy::destination)
+                    .toList();
+            registry.agents()
+                    .update(
+                            subscription.agent(),
+                            old -> old.orElse(AgentStatus.NEW).noting(Map.of(), Map.of(subscription.name(), left)));
+            return dropped.stream()
+                    .map(copy ->
+                            subscription.name() + ": dropped the article " + copy.destination() + "; its table stays")
+                    .toList();
+        }
+    }
+
+    private static void remove(AgentId id, Subscriber subscriber, Predicate<Copy> which) {
+        Holdings holdings = new Holdings(id, subscriber);
+        holdings.aside().stream()
+                .filter(which)
+                .filter(copy -> copy.state() == Copy.State.EXPORTED)
+                .forEach(copy -> {
+                    var unused = subscriber.scripts().takeReceipt(copy);
+                });
+        SnapshotAgent.discard(
+                subscriber, holdings.aside().stream().filter(which).toList());
+        for (Copy copy : holdings.held().stream().filter(which).toList()) {
+            subscriber.destinations().unguard(copy);
+            subscriber.ledger().remove(copy);
+        }
+        if (Stream.concat(holdings.held().stream(), holdings.aside().stream()).allMatch(which)
+                && subscriber.ledger().position(id).isPresent()) {
+            subscriber.ledger().removePosition(id);
+        }
+        subscriber.commit();
+        subscriber.ledger().uninstallIfUnused();
+    }
+
+    private void onServer(String name, Consumer<Server> work) {
+        try {
+            Server server = configuration.servers().get(name);
+            if (server == null) {
+                throw ReplicationException.stop("server \"" + name + "\" is no longer in the configuration");
+            }
+            work.accept(server);
+        } catch (ReplicationException e) {
+            if (!force) {
+                throw ReplicationException.stop(
+                        e.message() + "\nMend that and drop again, or add --force to leave that server as it is", e);
+            }
+            lines.add("left server \"" + name + "\" as it is: " + e.message());
+        }
+    }
+
+    private Subscriber connect(Server server) {
+        return Engines.subscribing(server).subscriber(server, lifetime);
+    }
+}

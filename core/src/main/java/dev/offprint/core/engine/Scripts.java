@@ -1,0 +1,30 @@
+package dev.offprint.core.engine;
+
+import dev.offprint.core.model.Encoding;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Writes and runs the files of a manual snapshot, which the engine's own client can run too. */
+public interface Scripts {
+    /** Creates the copies' tables, or clears the given rows from those that exist. */
+    String schema(List<Copy> copies, Function<Copy, Optional<Share>> cleared);
+
+    /** Writes the statements that load a copy's rows, and then leave its {@link Copy#receipt}. */
+    RowSink data(Copy copy, Encoding encoding, OutputStream out);
+
+    /** Builds the indexes of the created tables, and gathers statistics. */
+    String indexes(List<Copy> copies);
+
+    /** A shell command that runs a folder's files, in the order of their names. */
+    String command();
+
+    /** Runs one of these files in the session's transaction. */
+    void run(BufferedReader file) throws IOException;
+
+    /** Removes a copy's receipt, and returns whether it was there. */
+    boolean takeReceipt(Copy copy);
+}

@@ -1,0 +1,68 @@
+package dev.offprint.core.snapshot;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.Threads;
+import dev.offprint.core.article.Selection;
+import dev.offprint.core.config.SnapshotSettings;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.RowSink;
+import dev.offprint.core.feed.SnapshotReader;
+import dev.offprint.core.model.Layout;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Takes one article's rows from a snapshot to a sink, with fetching and inserting on a thread each or on one. */
+final class Loading {
+    private Loading() {}
+
+    /** Returns how many rows the article has. */
+    static long run(
+            SnapshotReader snapshot,
+            Copy copy,
+            SnapshotSettings settings,
+            RowSink sink,
+            SnapshotProgress.Meter meter,
+            Lifetime lifetime) {
+        Name table = copy.table().name();
+        Layout layout = snapshot.layout(table);
+        Selection selection = new Selection(layout, copy.cut());
+        if (selection.mismatch() != null) {
+            throw ReplicationException.busy("it was altered as its snapshot began: " + selection.mismatch());
+        }
+        ValueLimit limit = new ValueLimit(settings.maxValueBytes());
+        long[] counts = new long[2];
+        Function<Consumer<Row>, Consumer<Row>> selecting = next -> row -> {
+            Row selected = selection.select(row);
+            if (selected != null) {
+                limit.check(copy.table(), layout.encoding(), selected);
+                next.accept(selected);
+                counts[0]++;
+            }
+            if (++counts[1] % SnapshotProgress.ROWS_PER_STEP == 0) {
+                meter.loaded(SnapshotProgress.ROWS_PER_STEP);
+            }
+        };
+        try (Lifetime fetching = lifetime.child()) {
+            if (settings.threads() == SnapshotSettings.Threads.SINGLE) {
+                snapshot.read(table, selecting.apply(sink::add), fetching);
+            } else {
+                RowPipe pipe = new RowPipe(settings.bufferBytes(), settings.timeout(), fetching);
+                var unused = Threads.start("fetch " + table, () -> {
+                            snapshot.read(table, selecting.apply(pipe::put), fetching);
+                            pipe.finish();
+                        })
+                        .exceptionally(thrown -> {
+                            pipe.fail(ReplicationException.of(thrown));
+                            return null;
+                        });
+                pipe.drain(sink::add);
+            }
+        }
+        sink.finish();
+        meter.loaded(counts[1] % SnapshotProgress.ROWS_PER_STEP);
+        return counts[0];
+    }
+}

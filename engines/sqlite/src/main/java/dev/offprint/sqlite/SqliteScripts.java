@@ -1,0 +1,144 @@
+package dev.offprint.sqlite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.RowSink;
+import dev.offprint.core.engine.Scripts;
+import dev.offprint.core.engine.Share;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
+import dev.offprint.jdbc.Sql;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A manual snapshot's files, as the {@code sqlite3} shell runs them. Every statement ends its line. */
+record SqliteScripts(SqliteSession session) implements Scripts {
+    @Override
+    public String schema(List<Copy> copies, Function<Copy, Optional<Share>> cleared) {
+        List<String> statements = new ArrayList<>();
+        for (Copy copy : copies) {
+            String table = Sql.quote(copy.destination().name());
+            if (!copy.placement().followsArticle()) {
+                cleared.apply(copy)
+                        .ifPresent(share ->
+                                statements.add("delete from " + table + " where " + new FilterSql("").of(share)));
+                continue;
+            }
+            if (copy.placement() == Copy.Placement.RESHAPE
+                    && !cleared.apply(copy).equals(Optional.of(Share.ALL))) {
+                throw ReplicationException.stop(
+                        "a filtered table's columns have changed, which a manual snapshot can't follow; drop or alter it at the subscriber first");
+            }
+            if (copy.placement() != Copy.Placement.CREATE) {
+                statements.add("drop table " + table);
+            }
+            statements.add(Definitions.table(copy.destination().name(), copy.table(), null));
+        }
+        return script(statements.stream());
+    }
+
+    @Override
+    public RowSink data(Copy copy, Encoding encoding, OutputStream out) {
+        Table article = copy.table();
+        ExistingTable existing =
+                copy.placement().followsArticle() ? null : ExistingTable.of(session, copy.in(Copy.State.LIVE));
+        List<Slot> slots = article.fields().stream()
+                .map(field -> new Slot(
+                        article,
+                        encoding,
+                        field,
+                        existing == null
+                                ? Affinity.declare(field.type())
+                                : existing.attribute(field.name()).declaration()))
+                .toList();
+        String insert = "insert into " + Sql.quote(copy.destination().name()) + " ("
+                + Sql.quoteAll(article.fieldNames()) + ") values (";
+        // A savepoint is a transaction by itself, and nests in one that loads all the files.
+        print(out, "savepoint offprint;\n");
+        return new RowSink() {
+            @Override
+            public void add(Row row) {
+                int[] fields = row.fields();
+                print(
+                        out,
+                        IntStream.range(0, fields.length)
+                                .mapToObj(i -> Literals.of(slots.get(i).stored(row, fields[i])))
+                                .collect(joining(", ", insert, ");\n")));
+            }
+
+            @Override
+            public void finish() {
+                print(out, "insert into offprint_receipt values ('" + copy.receipt() + "');\nrelease offprint;\n");
+            }
+        };
+    }
+
+    private static void print(OutputStream out, String text) {
+        try {
+            out.write(text.getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public String indexes(List<Copy> copies) {
+        Set<String> taken = session
+                .sql()
+                .list("select name, tbl_name from sqlite_schema", row -> List.of(row.getString(1), row.getString(2)))
+                .stream()
+                .filter(found -> copies.stream()
+                        .noneMatch(copy -> copy.placement().followsArticle()
+                                && copy.destination().name().equalsIgnoreCase(found.get(1))))
+                .map(found -> ExistingTable.fold(found.get(0)))
+                .collect(Collectors.toCollection(HashSet::new));
+        copies.forEach(copy -> taken.add(ExistingTable.fold(copy.destination().name())));
+        return script(copies.stream()
+                .flatMap(copy -> Stream.concat(
+                        copy.placement().followsArticle()
+                                ? Definitions.indexes(copy, name -> taken.add(ExistingTable.fold(name))).stream()
+                                : Stream.empty(),
+                        Stream.of("analyze " + Sql.quote(copy.destination().name())))));
+    }
+
+    private static String script(Stream<String> statements) {
+        return statements.map(statement -> statement + ";\n").collect(joining());
+    }
+
+    @Override
+    public String command() {
+        return "cat *.sql | sqlite3 -bail FILE";
+    }
+
+    @Override
+    public void run(BufferedReader file) throws IOException {
+        StringBuilder statement = new StringBuilder();
+        for (String line = file.readLine(); line != null; line = file.readLine()) {
+            statement.append(line).append('\n');
+            if (line.endsWith(";")) {
+                session.write().execute(statement.toString());
+                statement.setLength(0);
+            }
+        }
+    }
+
+    @Override
+    public boolean takeReceipt(Copy copy) {
+        return session.write().update("delete from offprint_receipt where id = ?", copy.receipt()) > 0;
+    }
+}

@@ -1,0 +1,68 @@
+package dev.offprint.service.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.offprint.core.config.ArticleEntry;
+import dev.offprint.core.config.ArticlePattern;
+import dev.offprint.core.config.Definition;
+import dev.offprint.core.model.Name;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the entries of a publication's list of articles. */
+final class ArticleEntries {
+    private static final String PART = "(\"(?:[^\"]|\"\")+\"|[^\".]+)";
+    private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
+
+    private ArticleEntries() {}
+
+    static ArticleEntry read(Entry entry) {
+        if (!entry.isMapping()) {
+            return ArticleEntry.whole(entry.text());
+        }
+        Entry.Keys keys = entry.keys("table", "columns", "where", "as", "exclude", "indexes", "base_types", "blanks");
+        ArticlePattern pattern = new ArticlePattern(keys.required("table").text());
+        keys.optional(pattern.isWildcard() ? "as" : "exclude").ifPresent(misplaced -> {
+            throw misplaced.error(
+                    pattern.isWildcard()
+                            ? "`as` names one table, and this is a pattern"
+                            : "`exclude` belongs to a pattern, such as \"*\"");
+        });
+        Definition definition = new Definition(
+                keys.optional("columns")
+                        .map(columns -> columns.list().stream()
+                                .map(Entry::text)
+                                .distinct()
+                                .sorted()
+                                .toList())
+                        .orElse(null),
+                keys.optional("where").map(where -> where.text().strip()).orElse(null),
+                keys.optional("indexes").map(Entry::flag).orElse(true),
+                keys.optional("base_types").map(Entry::flag).orElse(false),
+                keys.optional("blanks")
+                        .map(blanks -> blanks.oneOf(Definition.Blanks.class))
+                        .orElse(Definition.Blanks.KEEP));
+        return new ArticleEntry(
+                pattern,
+                patterns(keys.list("exclude")),
+                keys.optional("as").map(ArticleEntries::name).orElse(null),
+                definition);
+    }
+
+    static List<ArticlePattern> patterns(List<Entry> entries) {
+        return entries.stream().map(entry -> new ArticlePattern(entry.text())).toList();
+    }
+
+    private static Name name(Entry entry) {
+        Matcher name = NAME.matcher(entry.text());
+        if (!name.matches()) {
+            throw entry.error("`as` must be table or schema.table, with a part that holds a dot in double quotes");
+        }
+        return new Name(unquoted(requireNonNullElse(name.group(1), "")), unquoted(name.group(2)));
+    }
+
+    private static String unquoted(String part) {
+        return part.startsWith("\"") ? part.substring(1, part.length() - 1).replace("\"\"", "\"") : part;
+    }
+}

@@ -1,0 +1,143 @@
+package dev.offprint.service.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.offprint.core.config.Existing;
+import dev.offprint.core.config.Publication;
+import dev.offprint.core.config.Schedule;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.config.SnapshotSettings;
+import dev.offprint.core.config.Subscription;
+import dev.offprint.core.engine.Engines;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads subscriptions, against what the rest of the file says. */
+record SubscriptionEntries(
+        Path folder, Path data, int maxValueBytes, Map<String, Server> servers, Map<String, Publication> publications) {
+    static int valueSize(Entry entry) {
+        return entry.bytes("1", "1GB");
+    }
+
+    Subscription read(String name, Entry entry) {
+        Entry.Keys keys = entry.keys(
+                "publication",
+                "server",
+                "articles",
+                "sync",
+                "schedule",
+                "existing",
+                "protect",
+                "agent",
+                "snapshot",
+                "deliver",
+                "ddl");
+        Server server = keys.required("server").reference("server", servers);
+        keys.required("server").locate(() -> Engines.subscribing(server));
+        keys.optional("deliver").ifPresent(deliver -> deliver.oneOf(List.of("rows")));
+        keys.optional("ddl")
+                .map(ddl -> ddl.keys("mode", "add", "drop", "modify"))
+                .ifPresent(ddl -> ddl.entries()
+                        .forEach((key, value) -> value.oneOf(
+                                key.equals("mode")
+                                        ? List.of("automatic", "on-demand", "off")
+                                        : List.of("perform", "ignore"))));
+        Subscription.Sync sync = keys.optional("sync")
+                .map(given -> given.oneOf(Subscription.Sync.class))
+                .orElse(Subscription.Sync.AUTOMATIC);
+        return new Subscription(
+                name,
+                keys.required("publication").reference("publication", publications),
+                server,
+                keys.optional("articles")
+                        .map(articles -> ArticleEntries.patterns(articles.list()))
+                        .orElse(null),
+                sync,
+                keys.optional("schedule")
+                        .map(schedule -> schedule(schedule, sync))
+                        .orElse(null),
+                keys.optional("existing")
+                        .map(existing -> existing.oneOf(Existing.class))
+                        .orElse(Existing.FAIL),
+                keys.optional("protect").map(Entry::flag).orElse(false),
+                keys.optional("agent")
+                        .map(agent ->
+                                agent.oneOf(List.of("shared", "independent")).equals("independent"))
+                        .orElse(false),
+                snapshot(
+                        name,
+                        keys.optional("snapshot")
+                                .map(given -> given.keys(
+                                        "commit_rows",
+                                        "buffer",
+                                        "threads",
+                                        "timeout",
+                                        "rate",
+                                        "max_value_size",
+                                        "load",
+                                        "publisher",
+                                        "subscriber",
+                                        "folder"))
+                                .orElse(new Entry.Keys(entry, Map.of()))));
+    }
+
+    private static Schedule schedule(Entry entry, Subscription.Sync sync) {
+        if (sync == Subscription.Sync.NONE) {
+            throw entry.error("`sync: none` takes no snapshot, so it has no `schedule`");
+        }
+        Schedule schedule = new Schedule(entry.text().strip());
+        try {
+            schedule.next(Instant.now());
+        } catch (IllegalArgumentException e) {
+            throw entry.error(
+                    "`schedule` must be a cron expression, as in \"0 3 * * *\" for 03:00 each day: " + e.getMessage());
+        }
+        return schedule;
+    }
+
+    private SnapshotSettings snapshot(String name, Entry.Keys keys) {
+        Optional<Entry.Keys> publisher =
+                keys.optional("publisher").map(given -> given.keys("before", "after", "rollback"));
+        return new SnapshotSettings(
+                keys.optional("commit_rows").map(Entry::count).orElse(0L),
+                keys.optional("buffer")
+                        .map(buffer -> buffer.bytes("1KB", "512MB"))
+                        .orElse(SnapshotSettings.DEFAULT_BUFFER_BYTES),
+                keys.optional("threads")
+                        .map(threads -> threads.oneOf(SnapshotSettings.Threads.class))
+                        .orElse(SnapshotSettings.Threads.SEPARATE),
+                keys.optional("timeout").map(Entry::duration).orElse(Duration.ZERO),
+                keys.optional("rate")
+                        .map(rate -> rate.bytes() == 0 ? 0L : rate.bytes("16KB", "1GB"))
+                        .orElse(0L),
+                keys.optional("max_value_size")
+                        .map(SubscriptionEntries::valueSize)
+                        .orElse(maxValueBytes),
+                keys.optional("load")
+                        .map(load -> load.oneOf(SnapshotSettings.Load.class))
+                        .orElse(SnapshotSettings.Load.BULK),
+                hooks(publisher),
+                hooks(keys.optional("subscriber").map(given -> given.keys("before", "after"))),
+                publisher
+                        .flatMap(given -> given.optional("rollback"))
+                        .map(Entry::flag)
+                        .orElse(true),
+                // Two subscriptions may name one folder, and must not overwrite each other's files.
+                keys.optional("folder")
+                        .map(given -> folder.resolve(given.text()))
+                        .orElse(data.resolve("snapshots"))
+                        .resolve(URLEncoder.encode(name, UTF_8).replace(".", "%2E"))
+                        .normalize());
+    }
+
+    private static SnapshotSettings.Hooks hooks(Optional<Entry.Keys> keys) {
+        return new SnapshotSettings.Hooks(
+                keys.flatMap(given -> given.optional("before")).map(Entry::text).orElse(null),
+                keys.flatMap(given -> given.optional("after")).map(Entry::text).orElse(null));
+    }
+}
