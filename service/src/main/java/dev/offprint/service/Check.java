@@ -125,9 +125,7 @@ public final class Check {
                             there -> subscriber(new AgentId(store.id(), agent), subscriptions, source, there));
                 }
             });
-            if (source.isCaptured()) {
-                source.verify();
-            }
+            source.verify();
         }
     }
 

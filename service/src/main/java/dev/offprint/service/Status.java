@@ -12,6 +12,7 @@ import dev.offprint.core.config.Subscription;
 import dev.offprint.core.distributor.Registration;
 import dev.offprint.core.distributor.Registry;
 import dev.offprint.core.feed.Source;
+import dev.offprint.core.feed.Trouble;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Position;
 import dev.offprint.core.model.Transaction;
@@ -194,7 +195,7 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
             case REPLICATING -> running ? State.REPLICATING : State.IDLE;
         };
         String error = agent.error();
-        Source.Trouble trouble = Source.trouble(store, registration.publisher()).orElse(null);
+        Trouble trouble = Source.trouble(store, registration.publisher()).orElse(null);
         if (error == null && trouble != null && registration.readsLog()) {
             error = trouble.message();
             state = running && trouble.kind().mayPass() ? State.RETRYING : State.STOPPED;

@@ -46,9 +46,6 @@ public final class Source implements Feed, AutoCloseable {
     private static final long SECONDS_FOR_SET_UP = 10;
     private static final String SNAPSHOT_PIN = "/snapshot";
 
-    /** Why the log reader isn't reading. */
-    public record Trouble(ReplicationException.Kind kind, String message) {}
-
     private final String name;
     private final String storeId;
     private final Publisher publisher;
@@ -58,12 +55,11 @@ public final class Source implements Feed, AutoCloseable {
     private final Retention retention;
     private final Claims claims;
     private final Rounds rounds;
-    private final Shelf<Trouble> trouble;
+    private final LogReading reading;
     private final Worker.Patience patience;
     private final Lifetime lifetime;
     private final ReentrantLock setUp = new ReentrantLock();
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
-    private volatile @Nullable Worker reader;
     private volatile @Nullable Inventory inventory;
 
     public Source(
@@ -85,7 +81,13 @@ public final class Source implements Feed, AutoCloseable {
         claims = new Claims(catalog);
         rounds = new Rounds(
                 capture, place -> log.extent().orElseThrow().head().at(place), configuration.data(), lifetime);
-        trouble = catalog.shelf("trouble", Trouble.class);
+        reading = new LogReading(
+                name,
+                publisher,
+                capture,
+                log,
+                troubleIn(catalog),
+                started -> new LogReader(name, log, layouts, new Trimming(claims::partial)::apply, started));
         lifetime.onEnd(log.onAdvance(this::announce)::close);
     }
 
@@ -95,7 +97,11 @@ public final class Source implements Feed, AutoCloseable {
 
     /** What the log reader of a publisher last failed with, for any process to ask. */
     public static Optional<Trouble> trouble(DistributionStore store, String publisher) {
-        return catalogOf(store, publisher).shelf("trouble", Trouble.class).get("");
+        return troubleIn(catalogOf(store, publisher)).get("");
+    }
+
+    private static Shelf<Trouble> troubleIn(Catalog catalog) {
+        return catalog.shelf("trouble", Trouble.class);
     }
 
     public Publisher publisher() {
@@ -111,65 +117,17 @@ public final class Source implements Feed, AutoCloseable {
     }
 
     /** Starts the log reader, if there is a log to read and it isn't being read. */
-    public synchronized void startReading() {
-        Worker current = reader;
-        if (!isCaptured() || (current != null && !current.done().isDone())) {
-            return;
-        }
-        Worker worker = new Worker("log reader of " + name, patience, lifetime);
-        reader = worker;
-        worker.start(attempt -> read(worker, attempt));
-        var unused = worker.done().whenComplete((result, failure) -> announce());
-    }
-
-    private void read(Worker worker, Lifetime attempt) {
-        try {
-            verify();
-            capture.read(
-                    new LogReader(name, log, layouts, new Trimming(claims::partial)::apply, () -> {
-                        worker.recovered();
-                        trouble.remove("");
-                    }),
-                    attempt);
-        } catch (RuntimeException | Error thrown) {
-            ReplicationException failure = withRemedy(ReplicationException.of(thrown));
-            if (!attempt.hasEnded()) {
-                trouble.put("", new Trouble(failure.kind(), failure.message()));
-            }
-            throw failure;
+    public void startReading() {
+        if (isCaptured()) {
+            reading.start(patience, lifetime, this::announce);
         }
     }
 
-    private synchronized void stopReading() {
-        Worker current = reader;
-        if (current != null) {
-            current.stop();
-            reader = null;
-        }
-    }
-
-    /** Fails as a lost log unless the publisher is the one that the store follows, and has all that comes next. */
+    /** Fails as a lost log unless there is none yet, or the publisher can go on with the one in the store. */
     public void verify() {
-        try {
-            Position before = log.extent().orElseThrow().head();
-            String identity = publisher.identity();
-            if (!identity.equals(before.publisher())) {
-                throw ReplicationException.logLost(
-                        "publisher \"%s\" was replaced: the store follows %s, and its URL now leads to %s"
-                                .formatted(name, before.publisher(), identity));
-            }
-            LogReader.verify(name, capture.bounds(), before.place(), head());
-        } catch (ReplicationException e) {
-            throw withRemedy(e);
+        if (isCaptured()) {
+            reading.verify();
         }
-    }
-
-    private static ReplicationException withRemedy(ReplicationException failure) {
-        String remedy = ". Run `offprint reinitialize` on each of its subscriptions to copy the tables again";
-        return failure.kind() != ReplicationException.Kind.LOG_LOST
-                        || failure.message().endsWith(remedy)
-                ? failure
-                : new ReplicationException(failure.kind(), failure.message() + remedy, failure);
     }
 
     /** For when the publisher may just have got tables. */
@@ -228,22 +186,8 @@ public final class Source implements Feed, AutoCloseable {
 
     /** If the log was lost, forgets it, so that the next snapshot starts a new one. */
     public void forgetLostLog() {
-        if (!isCaptured()) {
-            return;
-        }
-        boolean lost = trouble.get("")
-                .filter(last -> last.kind() == ReplicationException.Kind.LOG_LOST)
-                .isPresent();
-        try {
-            verify();
-        } catch (ReplicationException e) {
-            if (e.kind() != ReplicationException.Kind.LOG_LOST) {
-                throw e;
-            }
-            lost = true;
-        }
-        if (lost) {
-            stopReading();
+        if (isCaptured() && reading.isLost()) {
+            reading.stop();
             capture.stop();
             forgetLog();
         }
@@ -253,7 +197,7 @@ public final class Source implements Feed, AutoCloseable {
         log.delete();
         claims.restart();
         retention.clear();
-        trouble.remove("");
+        reading.forgetTrouble();
     }
 
     /** Stops keeping transactions for an agent. */
@@ -280,7 +224,7 @@ public final class Source implements Feed, AutoCloseable {
         try {
             Set<Name> left = claims.after(subscription, kept::contains);
             if (left.isEmpty()) {
-                stopReading();
+                reading.stop();
                 capture.remove(storeId);
             } else {
                 capture.narrow(left);
@@ -295,7 +239,7 @@ public final class Source implements Feed, AutoCloseable {
     public void forgetClaim(String subscription, Set<Name> kept) {
         claims.keep(subscription, kept::contains);
         if (claims.after(subscription, kept::contains).isEmpty()) {
-            stopReading();
+            reading.stop();
             forgetLog();
         }
     }
@@ -354,9 +298,7 @@ public final class Source implements Feed, AutoCloseable {
     public SnapshotReader snapshot(String agent, SnapshotReader.Order order, Lifetime attempt) {
         attempt.lock(setUp);
         try {
-            if (isCaptured()) {
-                verify();
-            }
+            verify();
             Finding.refuseProblems(capture.check(order.demands()));
             capture.widen(order.demands());
             if (!isCaptured()) {
@@ -410,11 +352,7 @@ public final class Source implements Feed, AutoCloseable {
 
     @Override
     public void checkAlive() {
-        Worker current = reader;
-        if (current != null && current.hasFailed()) {
-            ReplicationException failure = current.failure().orElseThrow();
-            throw failure.isTransient() ? ReplicationException.stop(failure.message(), failure) : failure;
-        }
+        reading.checkAlive();
     }
 
     @Override
@@ -434,7 +372,7 @@ public final class Source implements Feed, AutoCloseable {
 
     @Override
     public void close() {
-        stopReading();
+        reading.stop();
         retention.save();
         publisher.close();
         lifetime.close();
