@@ -200,8 +200,9 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
             error = trouble.message();
             state = running && trouble.kind().mayPass() ? State.RETRYING : State.STOPPED;
         } else if (error == null && agent.waiting().containsKey(name)) {
-            error = agent.waiting().get(name);
-            state = State.WAITING;
+            AgentStatus.Wait wait = agent.waiting().get(name);
+            error = wait.why();
+            state = wait.failed() ? State.STOPPED : State.WAITING;
         }
         return new OfSubscription(
                 name,

@@ -157,6 +157,44 @@ class TopologiesTest extends Scenario<PostgresDb, PostgresDb> {
     }
 
     @Test
+    void filtersThatOverlapTellNoRowsApart() {
+        PostgresDb west = own(PostgresDb.publisher());
+        publisher.run(SALE, "insert into sale values ('east', 1, 1)");
+        west.run(SALE, "insert into sale values ('west', 1, 1)");
+        rig.articles(Map.of("table", "sale", "where", "region = 'east'"))
+                .option("s", "existing", "delete")
+                .server("west", west.url())
+                .publication("west", "west", Map.of("table", "sale", "where", "region = 'west'"))
+                .subscription("from_west", "west", "sub")
+                .option("from_west", "existing", "delete")
+                .sync();
+        rig.articles(Map.of("table", "sale", "where", "amount > 0"))
+                .offprint("sync")
+                .failed("from_west", "no filter tells");
+        rig.option("s", "existing", "keep").sync();
+        publisher.run("truncate sale");
+        rig.offprint("sync").failed("truncated", "tells them apart");
+        assertThat(subscriber.table("sale")).containsExactly("east|1|1", "west|1|1");
+    }
+
+    @Test
+    void theRowsOfADroppedSubscriptionAreNotTakenForAnothers() {
+        PostgresDb west = own(PostgresDb.publisher());
+        publisher.run(SALE);
+        west.run(SALE, "insert into sale values ('west', 1, 0)");
+        rig.sync();
+        rig.server("west", west.url())
+                .publication("west", "west", "sale")
+                .subscription("from_west", "west", "sub")
+                .option("from_west", "existing", "keep")
+                .sync();
+        rig.offprint("drop", "from_west", "--yes").succeeded();
+        publisher.run("truncate sale");
+        rig.without("from_west").offprint("sync").failed("truncated", "tells them apart");
+        assertThat(subscriber.table("sale")).containsExactly("west|1|0");
+    }
+
+    @Test
     void threeServersShareOneTableAndNoChangeReturns() throws IOException {
         Map<String, PostgresDb> regions =
                 Map.of("east", publisher, "west", subscriber, "north", own(PostgresDb.publisher()));

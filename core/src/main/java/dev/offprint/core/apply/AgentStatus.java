@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param place up to which it has nothing left to apply; 0 before its first snapshot appears
  * @param latency of the last transaction that it applied
  * @param refreshedMicros when it last finished a refresh; 0 if never
+ * @param refreshedAs a digest of the configuration that it then had
  * @param waiting for each subscription that waits for the user or the clock, why
  * @param leftOver for each subscription, the tables that are no longer its articles
  */
@@ -21,9 +22,10 @@ public record AgentStatus(
         @Nullable String error,
         @Nullable Latency latency,
         long refreshedMicros,
-        Map<String, String> waiting,
+        String refreshedAs,
+        Map<String, Wait> waiting,
         Map<String, List<Name>> leftOver) {
-    public static final AgentStatus NEW = new AgentStatus(State.STARTING, 0, null, null, 0, Map.of(), Map.of());
+    public static final AgentStatus NEW = new AgentStatus(State.STARTING, 0, null, null, 0, "", Map.of(), Map.of());
 
     public enum State {
         STARTING,
@@ -36,19 +38,23 @@ public record AgentStatus(
     /** How long a transaction took to reach the store, and then the subscriber. */
     public record Latency(long logMicros, long storeMicros) {}
 
+    /** Why a subscription lacks its snapshot, and whether that is because the snapshot failed. */
+    public record Wait(String why, boolean failed) {}
+
     public AgentStatus in(State other, @Nullable String why) {
-        return new AgentStatus(other, place, why, latency, refreshedMicros, waiting, leftOver);
+        return new AgentStatus(other, place, why, latency, refreshedMicros, refreshedAs, waiting, leftOver);
     }
 
     AgentStatus at(long passed, @Nullable Latency last) {
-        return new AgentStatus(state, passed, error, last == null ? latency : last, refreshedMicros, waiting, leftOver);
+        return new AgentStatus(
+                state, passed, error, last == null ? latency : last, refreshedMicros, refreshedAs, waiting, leftOver);
     }
 
-    AgentStatus refreshed() {
-        return new AgentStatus(State.REPLICATING, place, null, latency, Transaction.nowMicros(), waiting, leftOver);
+    AgentStatus refreshed(String as) {
+        return new AgentStatus(State.REPLICATING, place, null, latency, Transaction.nowMicros(), as, waiting, leftOver);
     }
 
-    public AgentStatus noting(Map<String, String> nowWaiting, Map<String, List<Name>> nowLeftOver) {
-        return new AgentStatus(state, place, error, latency, refreshedMicros, nowWaiting, nowLeftOver);
+    public AgentStatus noting(Map<String, Wait> nowWaiting, Map<String, List<Name>> nowLeftOver) {
+        return new AgentStatus(state, place, error, latency, refreshedMicros, refreshedAs, nowWaiting, nowLeftOver);
     }
 }

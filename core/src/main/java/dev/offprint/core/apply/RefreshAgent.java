@@ -1,5 +1,6 @@
 package dev.offprint.core.apply;
 
+import dev.offprint.core.Ids;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Worker;
@@ -26,10 +27,21 @@ public final class RefreshAgent extends Agent {
     public RefreshAgent(
             Assignment assignment, Publisher publisher, AgentStatus last, Worker.Patience patience, Lifetime lifetime) {
         super(assignment, last, patience, lifetime);
-        if (assignment.onDemand() || last.refreshedMicros() == 0 || last.error() != null) {
+        if (assignment.onDemand()
+                || !last.refreshedAs().equals(digest(assignment.subscriptions().get(0)))
+                || last.error() != null) {
             refreshNow();
         }
         worker.start(attempt -> serve(publisher, attempt));
+    }
+
+    /** Of all that decides what a refresh leaves at the subscriber. */
+    private static String digest(Subscription subscription) {
+        return Ids.of(
+                subscription.publication().articles().toString(),
+                String.valueOf(subscription.articles()),
+                subscription.existing().name(),
+                Boolean.toString(subscription.protect()));
     }
 
     /** Those who wait from now on get rows that are no older than this call. */
@@ -71,7 +83,8 @@ public final class RefreshAgent extends Agent {
         try (Lifetime copying = lifetime.child()) {
             List<Name> leftOver =
                     DetachedCopy.refresh(assignment.id(), subscription, publisher, assignment.progress(), copying);
-            report(last -> last.refreshed().noting(Map.of(), Map.of(subscription.name(), leftOver)));
+            report(last ->
+                    last.refreshed(digest(subscription)).noting(Map.of(), Map.of(subscription.name(), leftOver)));
             return null;
         } catch (ReplicationException e) {
             if (e.isTransient() || lifetime.hasEnded()) {

@@ -34,9 +34,15 @@ import org.slf4j.LoggerFactory;
  * @param live the copies that changes flow to, those that a new definition is about to replace included
  * @param aside the copies that are staged or exported
  * @param missing the articles that need a snapshot
+ * @param warnings about the lists of articles
  */
 record Roster(
-        @Nullable Inventory inventory, Holdings holdings, List<Copy> live, List<Copy> aside, List<Article> missing) {
+        @Nullable Inventory inventory,
+        Holdings holdings,
+        List<Copy> live,
+        List<Copy> aside,
+        List<Article> missing,
+        List<Finding> warnings) {
     private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
 
     /** Sorts the articles, and brings the subscriber's ledger in line with the configuration. */
@@ -55,18 +61,36 @@ record Roster(
                     || !holdings.live().stream().allMatch(copy -> names.contains(copy.subscription()))) {
                 throw e;
             }
-            return new Roster(null, holdings, holdings.live(), List.of(), List.of());
+            return new Roster(null, holdings, holdings.live(), List.of(), List.of(), List.of());
         }
         List<Finding> findings = new ArrayList<>();
         List<Article> articles = holdings.articles(assignment.subscriptions(), inventory, findings);
         Finding.refuseProblems(findings);
-        if (holdings.held().isEmpty() && holdings.aside().isEmpty()) {
-            findings.forEach(finding -> LOG.warn("{}", finding.text()));
-        }
-        Roster roster = new Roster(inventory, holdings, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        Roster roster =
+                new Roster(inventory, holdings, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), findings);
         articles.forEach(article -> roster.sort(article, feed, subscriber));
         roster.retireTheRest(subscriber);
-        return roster;
+        // Discarding a manual snapshot may have changed what the subscriber holds.
+        return holdings.aside().size() == roster.aside().size() ? roster : settle(assignment, feed, subscriber);
+    }
+
+    /** Whether the live tables must stand still, because one that belongs with them can't move until it is copied again. */
+    boolean isTorn() {
+        return !live.isEmpty()
+                && missing.stream()
+                        .flatMap(article -> holdings.previous(article.destination()).stream())
+                        .anyMatch(copy -> copy.state() == Copy.State.ABANDONED && copy.again());
+    }
+
+    /** The live copies that a snapshot is about to replace. */
+    List<Copy> superseded(Assignment assignment) {
+        Set<Name> due = Stream.concat(
+                        aside.stream().map(Copy::destination), missing.stream().map(Article::destination))
+                .collect(toSet());
+        return live.stream()
+                .filter(copy ->
+                        due.contains(copy.destination()) && assignment.of(copy).sync() != Subscription.Sync.NONE)
+                .toList();
     }
 
     List<Copy> aside(Copy.State state) {
@@ -129,8 +153,11 @@ record Roster(
         List<Finding> findings = new ArrayList<>();
         Copy planned = new Planner(holdings, copy.position(), findings)
                 .plan(article, copy.cut().source());
-        Finding.refuseProblems(findings);
-        return planned.equals(copy) && article.subscription().sync() == Subscription.Sync.AUTOMATIC;
+        // The publisher's SQL was rolled back with the session that staged it.
+        return findings.stream().noneMatch(Finding::isProblem)
+                && planned.equals(copy)
+                && article.subscription().sync() == Subscription.Sync.AUTOMATIC
+                && !article.subscription().snapshot().bindsPublisher();
     }
 
     /** A table that left the configuration misses changes from now on, and must never be taken for current again. */

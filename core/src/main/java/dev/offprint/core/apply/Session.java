@@ -1,5 +1,6 @@
 package dev.offprint.core.apply;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -11,8 +12,10 @@ import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.feed.Feed;
+import dev.offprint.core.feed.SnapshotReader;
 import dev.offprint.core.model.Position;
 import dev.offprint.core.snapshot.Article;
+import dev.offprint.core.snapshot.Holdings;
 import dev.offprint.core.snapshot.ManualSnapshot;
 import dev.offprint.core.snapshot.Reveal;
 import java.time.Duration;
@@ -20,11 +23,13 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +45,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Session {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
-    private static final Duration REVIEW_EVERY = Duration.ofSeconds(1);
+
     private static final Duration AFTER_GIVING_WAY = Duration.ofSeconds(1);
 
     private final DistributionAgent agent;
@@ -49,8 +54,12 @@ final class Session {
     private final Feed feed;
     private final Subscriber subscriber;
     private final Synchronizer synchronizer;
+    private final Following following;
     private final Lifetime lifetime;
-    private String gaveWay = "";
+    private final Set<String> said = new HashSet<>();
+
+    /** The subscriptions whose snapshot failed, while the live tables go on. */
+    private final Map<String, ReplicationException> refused = new HashMap<>();
 
     Session(DistributionAgent agent, Feed feed, Subscriber subscriber, Lifetime lifetime) {
         this.agent = agent;
@@ -59,6 +68,7 @@ final class Session {
         this.feed = feed;
         this.subscriber = subscriber;
         this.synchronizer = new Synchronizer(agent, feed, subscriber);
+        this.following = new Following(agent, feed, subscriber, refused, lifetime);
         this.lifetime = lifetime;
     }
 
@@ -66,31 +76,53 @@ final class Session {
         while (true) {
             lifetime.check();
             Roster roster = Roster.settle(assignment, feed, subscriber);
-            Position position = roster.live().isEmpty() ? null : position(roster);
-            subscriber.commit();
-            Map<String, Instant> deferred = synchronizer.deferred(roster);
-            List<Copy> exported = roster.aside(Copy.State.EXPORTED);
-            List<Article> due = exported.isEmpty() ? synchronizer.next(roster, deferred.keySet()) : List.of();
-            List<Copy> staged = roster.aside(Copy.State.STAGED);
-            feed.expect(id.name(), !due.isEmpty());
-            Map<String, String> waiting = waiting(exported, deferred);
-            agent.report(
-                    last -> last.noting(waiting, roster.inventory() == null ? last.leftOver() : roster.leftOver()));
-            if (!exported.isEmpty()) {
-                awaitUser(waiting);
-            } else if (!due.isEmpty()
-                    && (staged.isEmpty() || due.get(0).subscription().sync() == Subscription.Sync.AUTOMATIC)) {
-                synchronize(roster, position, due);
-            } else if (!staged.isEmpty()) {
-                reveal(roster, position, staged);
-            } else {
-                release(roster, position);
-                Instant wake = deferred.values().stream()
-                        .min(Comparator.naturalOrder())
-                        .orElse(Instant.MAX);
-                follow(roster, position, AgentStatus.State.REPLICATING, wake, () -> isOutdated(roster));
+            try {
+                serve(roster);
+            } catch (ReplicationException e) {
+                List<Copy> superseded = roster.superseded(assignment);
+                if (e.isTransient() || lifetime.hasEnded() || superseded.isEmpty()) {
+                    throw e;
+                }
+                // What can't be applied to them may be the very reason for their new snapshot.
+                subscriber.rollback();
+                superseded.forEach(copy -> subscriber.ledger().put(copy.againFrom(Copy.State.ABANDONED)));
+                subscriber.commit();
+                refused.clear();
             }
         }
+    }
+
+    private void serve(Roster roster) {
+        Position position = roster.live().isEmpty() ? null : position(roster);
+        subscriber.commit();
+        Map<String, Instant> deferred = synchronizer.deferred(roster);
+        Set<String> excepted = new HashSet<>(deferred.keySet());
+        excepted.addAll(refused.keySet());
+        List<Copy> exported = roster.aside(Copy.State.EXPORTED);
+        List<Article> due = exported.isEmpty() ? synchronizer.next(roster, excepted) : List.of();
+        List<Copy> staged = staged(roster.aside());
+        feed.expect(id.name(), !due.isEmpty());
+        Map<String, AgentStatus.Wait> waiting = waiting(exported, deferred);
+        agent.report(last -> last.noting(waiting, roster.inventory() == null ? last.leftOver() : roster.leftOver()));
+        if (!exported.isEmpty()) {
+            awaitUser(waiting);
+        } else if (!due.isEmpty()
+                && (staged.isEmpty() || due.get(0).subscription().sync() == Subscription.Sync.AUTOMATIC)) {
+            synchronize(roster, position, due);
+        } else if (!staged.isEmpty()) {
+            reveal(roster, position, staged);
+        } else {
+            release(roster, position);
+            Instant wake =
+                    deferred.values().stream().min(Comparator.naturalOrder()).orElse(Instant.MAX);
+            following.follow(roster, position, AgentStatus.State.REPLICATING, wake, () -> isOutdated(roster));
+        }
+    }
+
+    private List<Copy> staged(List<Copy> aside) {
+        return aside.stream()
+                .filter(copy -> copy.state() == Copy.State.STAGED && !refused.containsKey(copy.subscription()))
+                .toList();
     }
 
     private Position position(Roster roster) {
@@ -116,9 +148,10 @@ final class Session {
         return position.orElseThrow();
     }
 
-    private Map<String, String> waiting(List<Copy> exported, Map<String, Instant> deferred) {
-        Map<String, String> waiting = new HashMap<>();
-        deferred.forEach((name, due) -> waiting.put(
+    private Map<String, AgentStatus.Wait> waiting(List<Copy> exported, Map<String, Instant> deferred) {
+        Map<String, AgentStatus.Wait> waiting = new HashMap<>();
+        BiConsumer<String, String> waits = (name, why) -> waiting.put(name, new AgentStatus.Wait(why, false));
+        deferred.forEach((name, due) -> waits.accept(
                 name,
                 "its snapshot is scheduled for "
                         + due.atZone(ZoneId.systemDefault()).toOffsetDateTime()));
@@ -126,25 +159,30 @@ final class Session {
             Subscription manual = assignment.of(exported.get(0));
             assignment
                     .subscriptions()
-                    .forEach(each -> waiting.put(
+                    .forEach(each -> waits.accept(
                             each.name(),
                             "it shares its agent with subscription \"" + manual.name()
                                     + "\", which waits for a manual snapshot"));
-            waiting.put(manual.name(), ManualSnapshot.instructions(manual, subscriber));
+            waits.accept(manual.name(), ManualSnapshot.instructions(manual, subscriber));
         }
+        refused.forEach((name, failure) -> waiting.put(name, new AgentStatus.Wait(failure.message(), true)));
         return waiting;
     }
 
     /** Only a request ends this, by starting the agent anew. */
-    private void awaitUser(Map<String, String> waiting) {
+    private void awaitUser(Map<String, AgentStatus.Wait> waiting) {
         agent.report(AgentStatus.State.REPLICATING);
         while (true) {
             lifetime.check();
-            agent.waiters.forEach(waiter -> agent.release(
-                    waiter,
-                    new ReplicationException(
-                            ReplicationException.Kind.WAITING, waiting.getOrDefault(waiter.subscription(), ""), null)));
-            agent.bell.await(REVIEW_EVERY);
+            for (Agent.Waiter waiter : agent.waiters) {
+                String why = requireNonNull(waiting.get(waiter.subscription())).why();
+                agent.release(
+                        waiter,
+                        refused.getOrDefault(
+                                waiter.subscription(),
+                                new ReplicationException(ReplicationException.Kind.WAITING, why, null)));
+            }
+            agent.bell.await(Following.REVIEW_EVERY);
         }
     }
 
@@ -169,45 +207,77 @@ final class Session {
 
     private void synchronize(Roster roster, @Nullable Position position, List<Article> articles) {
         agent.report(AgentStatus.State.SNAPSHOTTING);
+        roster.warnings().forEach(warning -> warnOnce(warning.text()));
+        Position flowing = roster.isTorn() ? null : position;
+        boolean inLiveTables = false;
         CompletableFuture<Void> aside = CompletableFuture.completedFuture(null);
         try (Lifetime loading = lifetime.child()) {
-            Consumer<Lifetime> work = synchronizer.prepare(roster, articles);
-            if (position == null || !synchronizer.runsAside(articles)) {
-                work.accept(loading);
+            SnapshotReader.Order order = synchronizer.prepare(roster, articles);
+            Consumer<Position> drain = place -> following.bringTo(place, following.live(roster, position(roster)));
+            CompletableFuture<SnapshotReader> snapshot = new CompletableFuture<>();
+            Runnable work = () -> snapshot.complete(synchronizer.take(articles, order, drain, loading));
+            if (flowing == null || !synchronizer.runsAside(articles)) {
+                work.run();
             } else {
-                aside = Threads.start("snapshot for " + id.name(), () -> work.accept(loading))
+                aside = Threads.start("snapshot for " + id.name(), work)
                         .whenComplete((result, failure) -> agent.bell.ring());
-                follow(roster, position, AgentStatus.State.SNAPSHOTTING, Instant.MAX, aside::isDone);
+                inLiveTables = true;
+                following.follow(roster, flowing, AgentStatus.State.SNAPSHOTTING, Instant.MAX, aside::isDone);
+                inLiveTables = false;
                 lifetime.await(aside);
             }
-        } catch (ReplicationException e) {
-            if (e.kind() != ReplicationException.Kind.BUSY) {
-                throw e;
+            if (order.settings().bindsPublisher()
+                    && articles.get(0).subscription().sync() == Subscription.Sync.AUTOMATIC) {
+                reveal(
+                        roster,
+                        position == null ? null : position(roster),
+                        staged(new Holdings(id, subscriber).aside()));
             }
+            snapshot.join().finish();
+        } catch (ReplicationException e) {
             Threads.awaitEnd(aside);
-            giveWay(roster, position != null, e);
+            if (e.kind() == ReplicationException.Kind.BUSY) {
+                giveWay(roster, flowing != null, e);
+            } else if (e.isTransient() || inLiveTables || flowing == null || lifetime.hasEnded()) {
+                throw e;
+            } else {
+                refuse(articles, e);
+            }
         } finally {
             Threads.awaitEnd(aside);
         }
     }
 
-    /** A snapshot that has to wait must not hold up the live tables. */
-    private void giveWay(Roster roster, boolean hasLive, ReplicationException cause) {
-        if (!cause.message().equals(gaveWay)) {
-            gaveWay = cause.message();
-            LOG.warn(
-                    "{}: {}; trying again",
-                    roster.missing().get(0).subscription().name(),
-                    gaveWay);
-        }
+    /** A snapshot that fails must not stop the live tables. */
+    private void refuse(List<Article> articles, ReplicationException failure) {
         subscriber.rollback();
-        follow(
-                roster,
-                hasLive ? position(roster) : null,
-                AgentStatus.State.SNAPSHOTTING,
-                Instant.now().plus(AFTER_GIVING_WAY),
-                () -> false);
+        articles.forEach(article -> refused.put(article.subscription().name(), failure));
+        if (!assignment.onDemand()) {
+            LOG.error("{}: {}", articles.get(0).subscription().name(), failure.message());
+        }
+    }
+
+    /** A snapshot that has to wait must not hold up the live tables. */
+    private void giveWay(Roster roster, boolean flowing, ReplicationException cause) {
+        warnOnce(roster.missing().get(0).subscription().name() + ": " + cause.message() + "; trying again");
+        subscriber.rollback();
+        if (flowing) {
+            following.follow(
+                    roster,
+                    position(roster),
+                    AgentStatus.State.SNAPSHOTTING,
+                    Instant.now().plus(AFTER_GIVING_WAY),
+                    () -> false);
+        } else {
+            lifetime.sleep(AFTER_GIVING_WAY);
+        }
         feed.look();
+    }
+
+    private void warnOnce(String warning) {
+        if (said.add(warning)) {
+            LOG.warn("{}", warning);
+        }
     }
 
     private void reveal(Roster roster, @Nullable Position position, List<Copy> staged) {
@@ -223,103 +293,20 @@ final class Session {
             Replay.Checkpoint remember = (from, to, route) -> staged.stream()
                     .filter(copy -> copy.position().place() < to)
                     .forEach(copy -> subscriber.ledger().put(copy.at(meeting.at(to))));
-            bringTo(meeting, replay(staged, earliest, remember));
+            following.bringTo(meeting, following.replay(staged, earliest, remember));
         }
         if (position == null) {
             subscriber.ledger().setPosition(id, meeting);
             subscriber.route(List.of(meeting.publisher()));
         } else {
-            Replay live = replay(roster.live(), position, this::move);
+            Replay live = following.live(roster, position);
             if (position.place() < meeting.place()) {
-                bringTo(meeting, live);
+                following.bringTo(meeting, live);
             }
-            move(live.recorded(), meeting.place(), List.of(meeting.publisher()));
+            subscriber.move(id, live.recorded(), meeting.place(), List.of(meeting.publisher()));
         }
         new Reveal(id, subscriber, assignment::of)
                 .staged(staged.stream().map(copy -> copy.at(meeting)).toList());
         subscriber.commit();
-    }
-
-    private void bringTo(Position place, Replay replay) {
-        while (true) {
-            lifetime.check();
-            boolean stored = feed.head() >= place.place();
-            if (!replay.step(place.place())) {
-                if (stored) {
-                    return;
-                }
-                feed.checkAlive();
-                agent.bell.await(REVIEW_EVERY);
-            }
-        }
-    }
-
-    /** Applies what comes until a time, or something else is to be done, or the subscriber is no longer as it was found. */
-    private void follow(
-            Roster roster,
-            @Nullable Position from,
-            AgentStatus.State state,
-            Instant until,
-            BooleanSupplier interrupted) {
-        Replay replay = from == null ? null : replay(roster.live(), from, this::move);
-        String schema = subscriber.schemaVersion(roster.live());
-        subscriber.rollback();
-        long reviewed = System.nanoTime();
-        while (Instant.now().isBefore(until)) {
-            lifetime.check();
-            // Taken first, so that whatever a waiter saw before it came is seen below.
-            List<Agent.Waiter> waiting = agent.waiters.isEmpty()
-                    ? List.of()
-                    : agent.waiters.stream()
-                            .filter(waiter -> roster.isComplete(waiter.subscription()))
-                            .toList();
-            if (interrupted.getAsBoolean()) {
-                return;
-            }
-            boolean applied = false;
-            if (from != null && replay != null) {
-                long head = waiting.isEmpty() ? 0 : feed.head();
-                applied = replay.step(Long.MAX_VALUE);
-                long reached = applied ? replay.passed() : Math.max(head, replay.passed());
-                waiting = waiting.isEmpty()
-                        ? waiting
-                        : waiting.stream()
-                                .filter(waiter -> waiter.place() <= reached)
-                                .toList();
-                if (!waiting.isEmpty() || System.nanoTime() - reviewed > REVIEW_EVERY.toNanos()) {
-                    if (!isAsFound(roster, replay, from, schema)) {
-                        return;
-                    }
-                    reviewed = System.nanoTime();
-                }
-                feed.acknowledge(id.name(), replay.recorded());
-            }
-            agent.report(last ->
-                    replay == null ? last.in(state, null) : last.in(state, null).at(replay.passed(), replay.latency()));
-            waiting.forEach(waiter -> agent.release(waiter, null));
-            if (!applied) {
-                feed.checkAlive();
-                agent.bell.awaitUntil(until, REVIEW_EVERY);
-            }
-        }
-    }
-
-    private boolean isAsFound(Roster roster, Replay replay, Position from, String schema) {
-        replay.record();
-        boolean asFound = subscriber.ledger().position(id).equals(Optional.of(from.at(replay.recorded())))
-                && subscriber.schemaVersion(roster.live()).equals(schema);
-        subscriber.rollback();
-        return asFound;
-    }
-
-    private Replay replay(List<Copy> copies, Position from, Replay.Checkpoint checkpoint) {
-        List<Target> targets = copies.stream()
-                .map(copy -> new Target(subscriber, copy, assignment.of(copy)))
-                .toList();
-        return new Replay(feed, subscriber, new Applier(subscriber, targets), checkpoint, from, assignment.mostBytes());
-    }
-
-    private void move(long from, long to, List<String> route) {
-        subscriber.move(id, from, to, route);
     }
 }

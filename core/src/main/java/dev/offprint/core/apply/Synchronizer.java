@@ -49,6 +49,7 @@ final class Synchronizer {
                 agent.snapshotsDue.remove(name);
             } else if (schedule != null
                     && !assignment.onDemand()
+                    && !roster.isTorn()
                     && roster.aside().stream()
                             .noneMatch(copy -> copy.subscription().equals(name))) {
                 Instant due = agent.snapshotsDue.computeIfAbsent(name, none -> schedule.next(Instant.now()));
@@ -61,9 +62,9 @@ final class Synchronizer {
     }
 
     /** Missing articles that one snapshot can serve now; empty if there are none. */
-    List<Article> next(Roster roster, Set<String> deferred) {
+    List<Article> next(Roster roster, Set<String> excepted) {
         List<Article> due = roster.missing().stream()
-                .filter(article -> !deferred.contains(article.subscription().name()))
+                .filter(article -> !excepted.contains(article.subscription().name()))
                 .toList();
         // Those that are adopted go last, since the live tables may not pass them before they are.
         return due.stream()
@@ -88,8 +89,8 @@ final class Synchronizer {
                 && subscriber.destinations().parallelism() > 1;
     }
 
-    /** Refuses what can't be done, before the publisher keeps any log for it, and returns the work. */
-    Consumer<Lifetime> prepare(Roster roster, List<Article> articles) {
+    /** Refuses what can't be done, before the publisher keeps any log for it. */
+    SnapshotReader.Order prepare(Roster roster, List<Article> articles) {
         Subscription subscription = articles.get(0).subscription();
         if (subscription.sync() == Subscription.Sync.AUTOMATIC) {
             articles.stream()
@@ -119,31 +120,48 @@ final class Synchronizer {
                                                         copy.subscription().equals(each.name()))
                                                 .map(copy -> copy.cut().demand()))
                                 .toList()));
-        SnapshotReader.Order order = new SnapshotReader.Order(
+        return new SnapshotReader.Order(
                 planned.stream().map(copy -> copy.cut().demand()).toList(),
                 subscription.snapshot(),
                 subscription.schedule() != null && !assignment.onDemand());
-        return lifetime -> {
-            try (SnapshotReader snapshot = feed.snapshot(assignment.id().name(), order, lifetime)) {
-                take(articles, snapshot, lifetime);
-                snapshot.finish();
-            }
-        };
     }
 
-    private void take(List<Article> articles, SnapshotReader snapshot, Lifetime lifetime) {
-        Subscription subscription = articles.get(0).subscription();
-        if (subscription.sync() == Subscription.Sync.AUTOMATIC) {
-            SnapshotAgent.stage(assignment.id(), articles, snapshot, assignment.progress(), lifetime);
-            return;
+    /**
+     * Stages, exports or adopts the articles, and returns their snapshot, which is open until the lifetime ends.
+     *
+     * @param drain brings the live tables to a position
+     */
+    SnapshotReader take(
+            List<Article> articles, SnapshotReader.Order order, Consumer<Position> drain, Lifetime lifetime) {
+        SnapshotReader snapshot = feed.snapshot(assignment.id().name(), order, lifetime);
+        try {
+            Subscription subscription = articles.get(0).subscription();
+            if (subscription.sync() == Subscription.Sync.AUTOMATIC) {
+                SnapshotAgent.stage(assignment.id(), articles, snapshot, assignment.progress(), lifetime);
+                snapshot.conclude();
+            } else if (subscription.sync() == Subscription.Sync.MANUAL) {
+                ManualSnapshot.write(
+                        new Holdings(assignment.id(), subscriber), articles, snapshot, assignment.progress(), lifetime);
+            } else {
+                adopt(articles, snapshot, drain);
+            }
+        } catch (RuntimeException | Error e) {
+            snapshot.close();
+            throw e;
         }
+        var unused = lifetime.onEnd(snapshot::close);
+        return snapshot;
+    }
+
+    private void adopt(List<Article> articles, SnapshotReader snapshot, Consumer<Position> drain) {
         Holdings holdings = new Holdings(assignment.id(), subscriber);
-        if (subscription.sync() == Subscription.Sync.MANUAL) {
-            ManualSnapshot.write(holdings, articles, snapshot, assignment.progress(), lifetime);
-        } else {
-            List<Copy> copies = SnapshotAgent.plan(holdings, articles, snapshot);
-            subscriber.ledger().install();
-            ManualSnapshot.adopt(holdings, copies, subscription);
+        List<Copy> copies = SnapshotAgent.plan(holdings, articles, snapshot);
+        if (articles.stream().anyMatch(article -> holdings.live(article).isPresent())) {
+            // Nothing is copied, so an edited article's earlier changes can only arrive by its old definition.
+            drain.accept(snapshot.position());
         }
+        snapshot.conclude();
+        subscriber.ledger().install();
+        ManualSnapshot.adopt(holdings, copies, articles.get(0).subscription());
     }
 }

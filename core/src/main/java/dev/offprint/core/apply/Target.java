@@ -93,8 +93,11 @@ final class Target {
 
     void truncate() {
         // Asked now, since another agent may have begun to fill the same table.
-        Optional<Share> share =
-                copy.isAside() ? Optional.of(Share.ALL) : new Holdings(copy.agent(), subscriber).share(copy, existing);
+        Holdings holdings = new Holdings(copy.agent(), subscriber);
+        Optional<Share> share = copy.isAside()
+                ? Optional.of(Share.ALL)
+                : holdings.share(holdings.previous(copy.destination()).orElse(copy), existing)
+                        .filter(ours -> holdings.rival(copy.destination(), ours).isEmpty());
         forget();
         subscriber.clear(
                 copy,

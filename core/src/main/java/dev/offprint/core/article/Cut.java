@@ -120,12 +120,23 @@ public record Cut(Table source, Definition definition, Table table) {
 
     /** The filter, if the subscriber has all that it reads, unchanged. */
     public Optional<Filter> subscribersFilter() {
-        return filter().filter(filter -> filter.columns().stream()
-                .allMatch(field -> table.column(field.name()).isPresent()
-                        && (definition.blanks() == Definition.Blanks.KEEP
-                                || !(field.type().base() instanceof Type.Scalar scalar)
-                                || scalar.kind() != Type.Kind.TEXT
-                                || scalar.isPadded())));
+        return filter().filter(this::isPublished)
+                .filter(filter -> definition.blanks() == Definition.Blanks.KEEP
+                        || filter.columns().stream()
+                                .allMatch(field -> !(field.type().base() instanceof Type.Scalar scalar)
+                                        || scalar.kind() != Type.Kind.TEXT
+                                        || scalar.isPadded()));
+    }
+
+    /** Whether the subscriber has all that the filter reads, but with other blanks. */
+    public boolean blursFilter() {
+        return subscribersFilter().isEmpty()
+                && filter().filter(this::isPublished).isPresent();
+    }
+
+    private boolean isPublished(Filter filter) {
+        return filter.columns().stream()
+                .allMatch(field -> table.column(field.name()).isPresent());
     }
 
     public Demand demand() {

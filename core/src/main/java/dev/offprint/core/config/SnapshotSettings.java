@@ -74,4 +74,9 @@ public record SnapshotSettings(
                 true,
                 folder);
     }
+
+    /** Whether the publisher has SQL that must not commit unless the snapshot's rows arrive. */
+    public boolean bindsPublisher() {
+        return publisherRollsBack && !publisher.equals(Hooks.NONE);
+    }
 }

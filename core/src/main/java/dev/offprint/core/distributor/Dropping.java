@@ -195,13 +195,16 @@ final class Dropping {
                 .filter(which)
                 .filter(copy -> copy.state() == Copy.State.EXPORTED)
                 .forEach(copy -> {
-                    var unused = subscriber.scripts().takeReceipt(copy);
+                    var unused = subscriber.ledger().takeReceipt(copy);
                 });
         SnapshotAgent.discard(
                 subscriber, holdings.aside().stream().filter(which).toList());
         for (Copy copy : holdings.held().stream().filter(which).toList()) {
             subscriber.destinations().unguard(copy);
             subscriber.ledger().remove(copy);
+            // Its rows stay, and must not be taken for those of the others.
+            holdings.foreign(copy.destination())
+                    .forEach(other -> subscriber.ledger().put(other.amongOthers()));
         }
         if (Stream.concat(holdings.held().stream(), holdings.aside().stream()).allMatch(which)
                 && subscriber.ledger().position(id).isPresent()) {

@@ -118,11 +118,15 @@ final class Steering {
             Set<Name> destinations = articles.stream().map(Article::destination).collect(toSet());
             Predicate<Copy> meant = copy -> destinations.contains(copy.destination())
                     || (names.isEmpty() && copy.subscription().equals(subscription.name()));
+            // Beside tables that go on, one that stood still would show states that the publisher never had.
+            boolean goesOn = subscription.sync() == Subscription.Sync.AUTOMATIC
+                    && !holdings.live().stream().allMatch(meant);
+            holdings.held().stream()
+                    .filter(meant)
+                    .forEach(copy ->
+                            subscriber.ledger().put(copy.againFrom(goesOn ? copy.state() : Copy.State.ABANDONED)));
             SnapshotAgent.discard(
                     subscriber, holdings.aside().stream().filter(meant).toList());
-            holdings.live().stream()
-                    .filter(meant)
-                    .forEach(copy -> subscriber.ledger().put(copy.in(Copy.State.ABANDONED)));
             lines.addAll(new Takeover(id, registry, source, subscriber).take(holdings, articles));
             subscriber.commit();
         }

@@ -33,7 +33,7 @@ record Takeover(AgentId id, Registry registry, Source source, Subscriber subscri
                         subscriber
                                 .ledger()
                                 .put(orphan.ownedBy(id, article.subscription().name())
-                                        .in(Copy.State.ABANDONED)
+                                        .againFrom(Copy.State.ABANDONED)
                                         .guarded(false));
                         predecessors.add(orphan.agent());
                     });

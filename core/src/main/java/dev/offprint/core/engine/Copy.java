@@ -14,6 +14,7 @@ import dev.offprint.core.model.Table;
  * @param created whether Offprint made the destination table
  * @param shared whether the destination may hold rows of its own
  * @param guarded whether the destination refuses its own users' writes to the article's rows
+ * @param again whether it is to be synchronized again, though its article hasn't changed
  */
 public record Copy(
         AgentId agent,
@@ -25,7 +26,8 @@ public record Copy(
         Placement placement,
         boolean created,
         boolean shared,
-        boolean guarded) {
+        boolean guarded,
+        boolean again) {
     public enum State {
         /** Some of the rows are in a table aside, which is of no use once its loading is interrupted. */
         LOADING,
@@ -86,19 +88,42 @@ public record Copy(
     }
 
     public Copy in(State other) {
-        return new Copy(agent, subscription, cut, destination, position, other, placement, created, shared, guarded);
+        return new Copy(
+                agent, subscription, cut, destination, position, other, placement, created, shared, guarded, again);
     }
 
     public Copy at(Position other) {
-        return new Copy(agent, subscription, cut, destination, other, state, placement, created, shared, guarded);
+        return new Copy(
+                agent, subscription, cut, destination, other, state, placement, created, shared, guarded, again);
     }
 
     public Copy ownedBy(AgentId otherAgent, String otherSubscription) {
         return new Copy(
-                otherAgent, otherSubscription, cut, destination, position, state, placement, created, shared, guarded);
+                otherAgent,
+                otherSubscription,
+                cut,
+                destination,
+                position,
+                state,
+                placement,
+                created,
+                shared,
+                guarded,
+                again);
     }
 
     public Copy guarded(boolean now) {
-        return new Copy(agent, subscription, cut, destination, position, state, placement, created, shared, now);
+        return new Copy(agent, subscription, cut, destination, position, state, placement, created, shared, now, again);
+    }
+
+    public Copy amongOthers() {
+        return new Copy(
+                agent, subscription, cut, destination, position, state, placement, created, true, guarded, again);
+    }
+
+    /** Due to be synchronized again, and in this state until then. */
+    public Copy againFrom(State other) {
+        return new Copy(
+                agent, subscription, cut, destination, position, other, placement, created, shared, guarded, true);
     }
 }

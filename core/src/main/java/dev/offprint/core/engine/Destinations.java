@@ -1,9 +1,9 @@
 package dev.offprint.core.engine;
 
+import dev.offprint.core.article.Cut;
 import dev.offprint.core.config.SnapshotSettings;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Name;
-import dev.offprint.core.model.Table;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +22,9 @@ public interface Destinations {
     Name normalize(Name destination);
 
     State state(Name destination);
+
+    /** Whether a destination that exists has any of these rows. */
+    boolean holds(Name destination, Share share);
 
     /** What stands in the way of placing this copy, or will be left out of it. Changes nothing. */
     List<Finding> check(Copy copy);
@@ -47,9 +50,9 @@ public interface Destinations {
     /**
      * Puts the staged rows in the destination, with statistics. Its grants, views and the indexes that users added stay.
      *
-     * @param previous the description that the destination was last filled by, if any
+     * @param previous what the destination was last filled by, if any
      */
-    void reveal(Copy copy, @Nullable Table previous);
+    void reveal(Copy copy, @Nullable Cut previous);
 
     /** Drops destination tables together, so that those that refer to each other can go. */
     void drop(List<Name> destinations);

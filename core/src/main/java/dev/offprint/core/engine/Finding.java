@@ -36,10 +36,14 @@ public record Finding(
         return new Finding(Severity.CHANGE, message, null);
     }
 
+    public boolean isProblem() {
+        return severity == Severity.PROBLEM;
+    }
+
     /** Stops with every problem among the findings, if there is one. */
     public static void refuseProblems(List<Finding> findings) {
         String problems = findings.stream()
-                .filter(finding -> finding.severity == Severity.PROBLEM)
+                .filter(Finding::isProblem)
                 .map(Finding::text)
                 .distinct()
                 .collect(joining("\n"));

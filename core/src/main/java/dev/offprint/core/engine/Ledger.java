@@ -24,4 +24,13 @@ public interface Ledger {
     void put(Copy copy);
 
     void remove(Copy copy);
+
+    /** Lets the files of an exported copy be run, once. */
+    void awaitReceipt(Copy copy);
+
+    /** A statement for the top of such a file, which fails unless the copy's receipt is awaited. */
+    String requiringWait(Copy copy);
+
+    /** Ends the wait, and returns whether the data file had left its receipt. */
+    boolean takeReceipt(Copy copy);
 }

@@ -24,7 +24,4 @@ public interface Scripts {
 
     /** Runs one of these files in the session's transaction. */
     void run(BufferedReader file) throws IOException;
-
-    /** Removes a copy's receipt, and returns whether it was there. */
-    boolean takeReceipt(Copy copy);
 }

@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
 public record Share(@Nullable Filter filter) {
     public static final Share ALL = new Share(null);
 
-    public Share and(Share other) {
+    public Share union(Share other) {
         return filter == null || other.filter == null ? ALL : new Share(filter.or(other.filter));
+    }
+
+    public Share intersection(Share other) {
+        return filter == null ? other : other.filter == null ? this : new Share(filter.and(other.filter));
     }
 }

@@ -31,12 +31,17 @@ record PublisherSql(Publisher publisher, SnapshotSettings settings, Lifetime lif
         }
     }
 
-    void finish(Snapshot snapshot) {
-        if (!settings.publisherRollsBack()) {
-            run(settings.publisher().after(), sql -> publisher.run(sql, lifetime));
-        } else if (!isEmpty()) {
+    void conclude(Snapshot snapshot) {
+        if (settings.publisherRollsBack()) {
             run(settings.publisher().after(), snapshot::run);
+        }
+    }
+
+    void finish(Snapshot snapshot) {
+        if (settings.bindsPublisher()) {
             snapshot.commit();
+        } else {
+            run(settings.publisher().after(), sql -> publisher.run(sql, lifetime));
         }
     }
 

@@ -208,6 +208,11 @@ public final class SharedSnapshot {
         }
 
         @Override
+        public void conclude() {
+            sql.conclude(snapshot);
+        }
+
+        @Override
         public void finish() {
             sql.finish(snapshot);
         }

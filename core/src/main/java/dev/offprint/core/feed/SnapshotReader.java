@@ -34,7 +34,10 @@ public interface SnapshotReader extends AutoCloseable {
     /** As {@link Snapshot#read}. */
     void read(Name table, Consumer<Row> rows, Lifetime lifetime);
 
-    /** Says that the snapshot has succeeded, which runs and commits the user's SQL on the publisher. */
+    /** Runs the user's SQL on the publisher whose failure fails the snapshot. It precedes the subscriber's commit. */
+    void conclude();
+
+    /** Says that the subscriber has committed, which commits the user's SQL on the publisher. */
     void finish();
 
     @Override

@@ -25,8 +25,24 @@ public record Filter(Expression expression, List<Field> columns) {
     }
 
     public Filter or(Filter other) {
+        return join(false, other);
+    }
+
+    public Filter and(Filter other) {
+        return join(true, other);
+    }
+
+    /** Passes exactly the rows that this doesn't. */
+    public Filter complement() {
         return new Filter(
-                new Expression.Junction(false, List.of(expression, other.expression)),
+                new Expression.Junction(
+                        false, List.of(new Expression.Not(expression), new Expression.IsNull(expression))),
+                columns);
+    }
+
+    private Filter join(boolean all, Filter other) {
+        return new Filter(
+                new Expression.Junction(all, List.of(expression, other.expression)),
                 Stream.concat(columns.stream(), other.columns.stream())
                         .distinct()
                         .toList());

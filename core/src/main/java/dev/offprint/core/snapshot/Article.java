@@ -11,8 +11,8 @@ import dev.offprint.core.model.Name;
  * @param arrival its name, before the subscriber's engine has had its say
  */
 public record Article(Subscription subscription, Name table, Name arrival, Definition definition, Name destination) {
-    /** Whether a copy is of this very article. */
+    /** Whether a copy is of this very article, and needs no new snapshot. */
     public boolean isCopiedBy(Copy copy) {
-        return copy.table().name().equals(table) && copy.cut().definition().equals(definition);
+        return copy.table().name().equals(table) && copy.cut().definition().equals(definition) && !copy.again();
     }
 }

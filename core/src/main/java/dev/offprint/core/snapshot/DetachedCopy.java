@@ -112,7 +112,8 @@ public final class DetachedCopy {
         List<Article> articles = holdings.articles(List.of(subscription), Inventory.of(publisher), findings);
         Finding.refuseProblems(findings);
         findings.stream()
-                .filter(finding -> holdings.held().isEmpty())
+                .filter(finding -> articles.stream()
+                        .anyMatch(article -> holdings.live(article).isEmpty()))
                 .forEach(finding -> LOG.warn("{}", finding.text()));
         List<Name> tables = articles.stream().map(Article::table).distinct().toList();
         Planner planner = new Planner(holdings, new Position(publisher.identity(), "", 0), findings);
@@ -129,6 +130,7 @@ public final class DetachedCopy {
         try (SnapshotReader snapshot = SharedSnapshot.detached(
                 publisher, new SnapshotReader.Order(demands, subscription.snapshot(), false), lifetime)) {
             SnapshotAgent.stage(agent, articles, snapshot, progress, lifetime);
+            snapshot.conclude();
             subscriber.route(List.of(publisher.identity()));
             List<Copy> staged = new Holdings(agent, subscriber).aside();
             new Reveal(agent, subscriber, copy -> subscription).staged(staged);

@@ -140,7 +140,9 @@ public final class Holdings {
     /** Which of a destination's rows are a copy's; empty if nothing tells them from others that it may hold. */
     public Optional<Share> share(Copy copy, Existing existing) {
         boolean hasOwnRows = existing == Existing.KEEP
-                || (copy.shared() && existing != Existing.TRUNCATE && existing != Existing.DROP);
+                || ((copy.shared() || copy.cut().blursFilter())
+                        && existing != Existing.TRUNCATE
+                        && existing != Existing.DROP);
         return copy.cut()
                 .subscribersFilter()
                 .map(Share::new)
@@ -160,7 +162,26 @@ public final class Holdings {
                 .filter(filter -> existing == Existing.DELETE)
                 .map(Share::new);
         return Optional.of(Stream.concat(ours.stream(), matching.stream())
-                .reduce(Share::and)
+                .reduce(Share::union)
                 .orElse(Share.ALL));
+    }
+
+    /** Another subscription that some of these rows of a destination may have come from. */
+    public Optional<String> rival(Name destination, Share share) {
+        return foreign(destination).stream()
+                .filter(other -> destinations.holds(
+                        destination,
+                        share.intersection(
+                                new Share(other.cut().subscribersFilter().orElse(null)))))
+                .map(Copy::subscription)
+                .findFirst();
+    }
+
+    /** Whether a copy's destination has rows outside its filter. */
+    boolean hasOtherRows(Copy copy) {
+        return copy.cut()
+                .subscribersFilter()
+                .filter(filter -> destinations.holds(copy.destination(), new Share(filter.complement())))
+                .isPresent();
     }
 }

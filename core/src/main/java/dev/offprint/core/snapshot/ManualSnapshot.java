@@ -1,5 +1,6 @@
 package dev.offprint.core.snapshot;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import dev.offprint.core.Folders;
@@ -68,7 +69,10 @@ public final class ManualSnapshot {
             entries.add(script(
                     folder,
                     SCHEMA,
-                    subscriber.scripts().schema(copies, copy -> holdings.replaced(copy, subscription.existing()))));
+                    subscriber.ledger().requiringWait(copies.get(0))
+                            + subscriber
+                                    .scripts()
+                                    .schema(copies, copy -> holdings.replaced(copy, subscription.existing()))));
             for (Copy copy : copies) {
                 String plain = copy.destination().toString().replaceAll("[^A-Za-z0-9_.-]", "_");
                 Path file = folder.resolve("1-%04d-%s.sql"
@@ -76,6 +80,7 @@ public final class ManualSnapshot {
                 long rows;
                 try (OutputStream out =
                         new BufferedOutputStream(Files.newOutputStream(Folders.createPrivateFile(file)))) {
+                    out.write(subscriber.ledger().requiringWait(copy).getBytes(UTF_8));
                     RowSink sink = subscriber
                             .scripts()
                             .data(copy, snapshot.layout(copy.table().name()).encoding(), out);
@@ -103,6 +108,7 @@ public final class ManualSnapshot {
                     "can't write the snapshot into " + folder + " (" + e + "); set `snapshot.folder` to one with room",
                     e);
         }
+        snapshot.conclude();
         subscriber.ledger().install();
         for (Copy copy : copies) {
             // The user is about to overwrite it, and must be let to.
@@ -111,6 +117,7 @@ public final class ManualSnapshot {
                 subscriber.ledger().put(previous.in(Copy.State.ABANDONED).guarded(false));
             });
             subscriber.ledger().put(copy.in(Copy.State.EXPORTED));
+            subscriber.ledger().awaitReceipt(copy);
         }
         subscriber.commit();
     }
@@ -184,7 +191,7 @@ public final class ManualSnapshot {
                     "subscription \"" + subscription.name() + "\" isn't waiting for a manual snapshot");
         }
         List<Name> unloaded = copies.stream()
-                .filter(copy -> !subscriber.scripts().takeReceipt(copy))
+                .filter(copy -> !subscriber.ledger().takeReceipt(copy))
                 .map(Copy::destination)
                 .toList();
         if (!unloaded.isEmpty()) {

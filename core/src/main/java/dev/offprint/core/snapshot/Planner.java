@@ -84,7 +84,13 @@ public final class Planner {
                 placement,
                 placement.createsTable() || (previous != null && previous.created()),
                 existing == Existing.KEEP
-                        || (existing == Existing.DELETE && article.definition().where() != null),
+                        || (existing == Existing.DELETE && article.definition().where() != null)
+                        || (previous != null
+                                && previous.shared()
+                                && state == Destinations.State.HOLDS_ROWS
+                                && existing != Existing.TRUNCATE
+                                && existing != Existing.DROP),
+                false,
                 false);
         if (findings.size() == known) {
             obstacle(article, copy, state, previous)
@@ -111,7 +117,10 @@ public final class Planner {
                 && alone
                 && !previous.table().equals(cut.table())
                 && (ours.isPresent() || state == Destinations.State.EMPTY)
-                && (existing != Existing.KEEP || state == Destinations.State.EMPTY)) {
+                && (state == Destinations.State.EMPTY
+                        || (existing != Existing.KEEP && !holdings.hasOtherRows(previous)))
+                // The files would drop the table, which may get rows of its own before they are run.
+                && (article.subscription().sync() != Subscription.Sync.MANUAL || ours.equals(Optional.of(Share.ALL)))) {
             return Copy.Placement.RESHAPE;
         }
         if (existing == Existing.DROP && !previous.created() && ours.equals(Optional.of(Share.ALL))) {
@@ -147,6 +156,11 @@ public final class Planner {
                                     copy.agent().store()),
                     "put that store back in the `data` folder, or run `offprint reinitialize %s` to take the tables over and copy them again"
                             .formatted(name));
+        } else if (vouched && previous != null && previous.state() == Copy.State.ABANDONED && !previous.again()) {
+            problem = Finding.problem(
+                    table + " has missed changes since it was last an article, and `sync: none` copies nothing",
+                    "bring it up to date and run `offprint reinitialize %s --article %s`, or use `sync: automatic`"
+                            .formatted(name, article.arrival()));
         } else if (vouched) {
             problem = state == Destinations.State.ABSENT
                     ? Finding.problem(
@@ -174,6 +188,15 @@ public final class Planner {
                             + " may hold rows of its own or of another subscription, and no filter on its columns tells them from the rows that a new copy replaces",
                     "empty it, or set `existing: truncate` on subscription \"%s\" if it is the only one and all rows may go"
                             .formatted(name));
+        }
+        if (problem == null && state == Destinations.State.HOLDS_ROWS) {
+            problem = holdings.replaced(copy, existing)
+                    .flatMap(share -> holdings.rival(copy.destination(), share))
+                    .map(rival -> Finding.problem(
+                            "%s holds rows that may be those of subscription \"%s\", and no filter tells them from the rows that a new copy replaces"
+                                    .formatted(table, rival),
+                            "give the two articles filters that no row passes both of"))
+                    .orElse(null);
         }
         if (problem == null
                 && subscription.protect()

@@ -5,6 +5,7 @@ import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
+import dev.offprint.core.engine.Share;
 import dev.offprint.core.engine.Subscriber;
 import java.util.Collection;
 import java.util.Optional;
@@ -44,29 +45,37 @@ public final class Reveal {
     /** Puts staged rows in their destinations. */
     public void staged(Collection<Copy> staged) {
         staged.forEach(this::checkUnchanged);
-        staged.forEach(copy ->
-                holdings.previous(copy.destination()).filter(Copy::guarded).ifPresent(destinations::unguard));
+        staged.stream()
+                .filter(copy -> copy.placement().followsArticle())
+                .forEach(copy -> holdings.previous(copy.destination()).ifPresent(destinations::unguard));
         destinations.drop(staged.stream()
                 .filter(copy -> copy.placement() == Copy.Placement.RECREATE)
                 .map(Copy::destination)
                 .toList());
         for (Copy copy : staged) {
             try {
-                holdings.replaced(copy, subscriptions.apply(copy).existing())
-                        .ifPresent(share -> subscriber.clear(copy.in(Copy.State.LIVE), share));
+                holdings.replaced(copy, subscriptions.apply(copy).existing()).ifPresent(share -> clear(copy, share));
                 if (copy.placement() == Copy.Placement.RESHAPE
                         && destinations.state(copy.destination()) != Destinations.State.EMPTY) {
-                    throw ReplicationException.stop(
-                            "its columns have changed, and it holds rows outside the article's filter. Alter it yourself, and set `existing: keep`");
+                    throw ReplicationException.busy(
+                            "it got rows outside the article's filter while its snapshot was loaded");
                 }
                 destinations.reveal(
                         copy,
-                        holdings.previous(copy.destination()).map(Copy::table).orElse(null));
+                        holdings.previous(copy.destination()).map(Copy::cut).orElse(null));
             } catch (ReplicationException e) {
                 throw e.during("filling table " + copy.destination());
             }
         }
         filled(staged);
+    }
+
+    private void clear(Copy copy, Share share) {
+        holdings.rival(copy.destination(), share).ifPresent(rival -> {
+            throw ReplicationException.busy("it got rows of subscription \"" + rival
+                    + "\" inside the article's filter while its snapshot was loaded");
+        });
+        subscriber.clear(copy.in(Copy.State.LIVE), share);
     }
 
     private void checkUnchanged(Copy copy) {
@@ -89,14 +98,21 @@ public final class Reveal {
     /** Enters copies whose destinations hold their rows, and runs the user's SQL that follows a snapshot. */
     public void filled(Collection<Copy> copies) {
         for (Copy copy : copies) {
-            holdings.previous(copy.destination()).ifPresent(previous -> {
-                destinations.unguard(previous);
-                subscriber.ledger().remove(previous);
-            });
+            Optional<Copy> previous = holdings.previous(copy.destination());
+            // Swapping the triggers would lock the table's own users out until the commit.
+            boolean keepsGuard = !copy.placement().followsArticle()
+                    && previous.filter(old -> old.guarded()
+                                    && old.id().equals(copy.id())
+                                    && old.cut()
+                                            .subscribersFilter()
+                                            .equals(copy.cut().subscribersFilter()))
+                            .isPresent();
+            previous.filter(old -> !keepsGuard).ifPresent(destinations::unguard);
+            previous.ifPresent(subscriber.ledger()::remove);
             subscriber.ledger().remove(copy);
             subscriber
                     .ledger()
-                    .put(guard(holdings, copy.in(Copy.State.LIVE).guarded(false), subscriptions.apply(copy)));
+                    .put(guard(holdings, copy.in(Copy.State.LIVE).guarded(keepsGuard), subscriptions.apply(copy)));
         }
         copies.stream()
                 .map(subscriptions)

@@ -177,6 +177,10 @@ public final class SnapshotAgent {
         for (Copy copy : aside) {
             subscriber.destinations().discard(copy);
             subscriber.ledger().remove(copy);
+            if (copy.state() == Copy.State.EXPORTED && subscriber.ledger().takeReceipt(copy)) {
+                // The user has loaded its rows, which the next snapshot must know for its own.
+                subscriber.ledger().put(copy.againFrom(Copy.State.ABANDONED));
+            }
             subscriber.commit();
         }
     }

@@ -37,7 +37,10 @@ public abstract class JdbcLedger implements Ledger {
                 .execute("create table if not exists " + copies + " (store text not null, agent text not null,"
                         + " destination text not null, aside integer not null, body text not null,"
                         + " primary key (store, agent, destination, aside))");
-        writing().execute("create table if not exists " + receipts + " (id text primary key)");
+        writing()
+                .execute(
+                        "create table if not exists " + receipts
+                                + " (id text primary key, loaded integer not null constraint \"this snapshot is loaded already, or out of date\" check (loaded < 2))");
     }
 
     /** Returns whether they were unused. */
@@ -113,6 +116,25 @@ public abstract class JdbcLedger implements Ledger {
                         copy.agent().name(),
                         destination(copy),
                         copy.isAside() ? 1 : 0);
+    }
+
+    @Override
+    public final void awaitReceipt(Copy copy) {
+        writing().update("insert into " + receipts + " values (?, 0)", copy.receipt());
+    }
+
+    /** Breaks a constraint whose name is the message, since not every engine has a statement that raises one. */
+    @Override
+    public final String requiringWait(Copy copy) {
+        return "insert into %s select '', 2 where not exists (select 1 from %1$s where id = '%s' and loaded = 0);\n"
+                .formatted(receipts, copy.receipt());
+    }
+
+    @Override
+    public final boolean takeReceipt(Copy copy) {
+        boolean loaded = writing().exists("select 1 from " + receipts + " where id = ? and loaded = 1", copy.receipt());
+        writing().update("delete from " + receipts + " where id = ?", copy.receipt());
+        return loaded;
     }
 
     private static String destination(Copy copy) {

@@ -1,6 +1,7 @@
 package dev.offprint.sqlite;
 
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.Share;
 import dev.offprint.core.filter.Filter;
 import dev.offprint.core.model.Field;
 import dev.offprint.core.model.Type;
@@ -36,11 +37,16 @@ final class FilterFunction extends org.sqlite.Function {
         names = filter.columns().stream().map(Field::name).toList();
     }
 
-    static void delete(Sql sql, String table, Filter filter) {
+    /** Holds in this connection until the next call. */
+    static String condition(Sql sql, Share share) {
+        Filter filter = share.filter();
+        if (filter == null) {
+            return "true";
+        }
         FilterFunction function = new FilterFunction(filter);
         try {
             create(sql.connection(), NAME, function);
-            sql.execute("delete from " + table + " where " + NAME + "(" + Sql.quoteAll(function.names) + ")");
+            return NAME + "(" + Sql.quoteAll(function.names) + ")";
         } catch (SQLException e) {
             throw sql.failure(e);
         }

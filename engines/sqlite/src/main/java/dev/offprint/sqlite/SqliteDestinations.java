@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.article.Cut;
 import dev.offprint.core.config.SnapshotSettings;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
@@ -57,6 +58,14 @@ final class SqliteDestinations implements Destinations {
                         ? State.HOLDS_ROWS
                         : State.EMPTY)
                 .orElse(State.ABSENT);
+    }
+
+    @Override
+    public boolean holds(Name destination, Share share) {
+        session.flush();
+        Sql sql = session.sql();
+        return sql.exists("select 1 from " + Sql.quote(destination.name()) + " where "
+                + FilterFunction.condition(sql, share) + " limit 1");
     }
 
     @Override
@@ -172,13 +181,14 @@ final class SqliteDestinations implements Destinations {
     }
 
     @Override
-    public void reveal(Copy copy, @Nullable Table previous) {
+    public void reveal(Copy copy, @Nullable Cut previous) {
         Sql sql = session.write();
         String destination = Sql.quote(copy.destination().name());
         sql.execute("drop index if exists " + keyIndex(copy));
         if (copy.placement().followsArticle()) {
-            List<String> additions =
-                    copy.placement() == Copy.Placement.RESHAPE ? takeDown(copy, requireNonNull(previous)) : List.of();
+            List<String> additions = copy.placement() == Copy.Placement.RESHAPE
+                    ? takeDown(copy, requireNonNull(previous).table())
+                    : List.of();
             sql.execute("alter table " + Sql.quote(staging(copy)) + " rename to " + destination);
             Definitions.indexes(
                             copy,

@@ -3,7 +3,6 @@ package dev.offprint.sqlite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.offprint.core.ReplicationException;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.RowSink;
 import dev.offprint.core.engine.Scripts;
@@ -38,11 +37,6 @@ record SqliteScripts(SqliteSession session) implements Scripts {
                         .ifPresent(share ->
                                 statements.add("delete from " + table + " where " + new FilterSql("").of(share)));
                 continue;
-            }
-            if (copy.placement() == Copy.Placement.RESHAPE
-                    && !cleared.apply(copy).equals(Optional.of(Share.ALL))) {
-                throw ReplicationException.stop(
-                        "a filtered table's columns have changed, which a manual snapshot can't follow; drop or alter it at the subscriber first");
             }
             if (copy.placement() != Copy.Placement.CREATE) {
                 statements.add("drop table " + table);
@@ -83,7 +77,10 @@ record SqliteScripts(SqliteSession session) implements Scripts {
 
             @Override
             public void finish() {
-                print(out, "insert into offprint_receipt values ('" + copy.receipt() + "');\nrelease offprint;\n");
+                print(
+                        out,
+                        "update offprint_receipt set loaded = 1 where id = '" + copy.receipt()
+                                + "';\nrelease offprint;\n");
             }
         };
     }
@@ -135,10 +132,5 @@ record SqliteScripts(SqliteSession session) implements Scripts {
                 statement.setLength(0);
             }
         }
-    }
-
-    @Override
-    public boolean takeReceipt(Copy copy) {
-        return session.write().update("delete from offprint_receipt where id = ?", copy.receipt()) > 0;
     }
 }

@@ -11,7 +11,6 @@ import dev.offprint.core.engine.Scripts;
 import dev.offprint.core.engine.Share;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.engine.TableWriter;
-import dev.offprint.core.filter.Filter;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.jdbc.JdbcLedger;
 import dev.offprint.jdbc.Sql;
@@ -99,12 +98,8 @@ final class SqliteSubscriber implements Subscriber {
     @Override
     public void clear(Copy copy, Share share) {
         String table = Sql.quote(ExistingTable.of(session, copy).name());
-        Filter filter = share.filter();
-        if (filter == null) {
-            session.write().execute("delete from " + table);
-        } else {
-            FilterFunction.delete(session.write(), table, filter);
-        }
+        Sql sql = session.write();
+        sql.execute("delete from " + table + " where " + FilterFunction.condition(sql, share));
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.util.function.Supplier;
 public abstract class Conformance extends Scenario<Db, Db>
         implements RowConformance,
                 ArticleConformance,
+                EditConformance,
                 SnapshotConformance,
                 SynchronizationConformance,
                 RecoveryConformance {

@@ -2,6 +2,7 @@ package dev.offprint.testing.conformance;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.offprint.service.Status;
 import dev.offprint.testing.Bank;
@@ -64,6 +65,58 @@ public interface SynchronizationConformance extends Pair {
         rig().offprint("snapshot", "done", "s").succeeded();
         rig().await();
         assertSame("t", "live");
+    }
+
+    @Test
+    default void aManualSnapshotsFilesRunOnlyOnce() throws Exception {
+        publisher().run("create table heap (n int)", "insert into heap values (1)");
+        subscriber().run("create table heap (n int)");
+        rig().option("s", "sync", "manual").sync();
+        subscriber().runWithClient(folder());
+        rig().offprint("snapshot", "done", "s").succeeded();
+        assertThatThrownBy(() -> subscriber().runWithClient(folder())).hasMessageContaining("loaded already");
+        assertSame("heap");
+    }
+
+    @Test
+    default void aManualSnapshotThatWasLoadedAndNotDeclaredDoneIsReplaced() {
+        createTable();
+        rig().option("s", "sync", "manual").sync();
+        rig().offprint("snapshot", "load", "s").succeeded();
+        rig().reinitialize("s");
+        change("insert into t values (3, '')");
+        rig().offprint("snapshot", "load", "s").succeeded();
+        rig().offprint("snapshot", "done", "s").succeeded();
+        assertSame("t");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"automatic", "refresh"})
+    default void thePublishersSqlAndTheRowsArriveTogetherOrNotAtAll(String sync) {
+        createTable();
+        publisher().run("create table audit (step text primary key)", "insert into audit values ('after')");
+        subscriber().run("create table t (id int primary key, note text)", "insert into t values (2, 'own')");
+        rig().articles("t")
+                .option("s", "sync", sync)
+                .option("s", "existing", "keep")
+                .option(
+                        "s",
+                        "snapshot",
+                        Map.of(
+                                "publisher",
+                                Map.of(
+                                        "before",
+                                        "insert into audit values ('before')",
+                                        "after",
+                                        "insert into audit values ('after')")));
+        rig().offprint("sync").failed("SQL on the publisher");
+        publisher().run("delete from audit");
+        rig().offprint("sync").failed("filling table");
+        assertThat(publisher().table("audit")).isEmpty();
+        subscriber().run("delete from t");
+        rig().sync();
+        assertSame("t");
+        assertThat(publisher().table("audit")).containsExactly("after", "before");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.offprint.testing.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.linesOf;
 
 import dev.offprint.testing.PostgresDb;
@@ -57,6 +58,45 @@ class ArticlesTest extends Scenario<PostgresDb, PostgresDb> {
         rig.offprint("drop", "s", "--yes").succeeded();
         assertThat(publisher.rows("select distinct relreplident from pg_class where relname in ('t', 'low', 'high')"))
                 .containsExactly("d");
+    }
+
+    @Test
+    void anotherColumnInTheListInheritsNoGrantOrView() {
+        rig.articles(Map.of("table", "t", "columns", List.of("id", "name")));
+        change("create table t (id int primary key, name text, ssn text); insert into t values (1, 'a', 'secret')");
+        subscriber.run("grant select (name) on t to public");
+        rig.articles(Map.of("table", "t", "columns", List.of("id", "ssn"))).sync();
+        assertThat(subscriber.table("t")).containsExactly("1|secret");
+        assertThat(subscriber.value("select has_column_privilege('public', 't', 'ssn', 'select')"))
+                .isEqualTo("f");
+    }
+
+    @Test
+    void copyingAProtectedTableAgainLocksNoUserOut() {
+        rig.articles(Map.of("table", "t", "where", "id < 10")).option("s", "protect", true);
+        change("create table t (id int primary key); insert into t values (1)");
+        rig.option(
+                "s",
+                "snapshot",
+                Map.of(
+                        "subscriber",
+                        Map.of(
+                                "after",
+                                "create table held as select mode from pg_locks where relation = 't'::regclass and pid = pg_backend_pid()")));
+        rig.reinitialize("s");
+        rig.sync();
+        assertThat(subscriber.table("held"))
+                .contains("RowExclusiveLock")
+                .doesNotContain("AccessExclusiveLock", "ShareRowExclusiveLock");
+        assertThatThrownBy(() -> subscriber.run("delete from t")).hasMessageContaining("protected");
+    }
+
+    @Test
+    void sqlThatLocksATableAgainstItsOwnSnapshotStops() {
+        publisher.run("create table t (id int primary key)");
+        rig.option("s", "snapshot", Map.of("publisher", Map.of("before", "truncate t")))
+                .offprint("sync")
+                .failed("rollback: false");
     }
 
     @Test

@@ -202,6 +202,7 @@ class FilterTest extends Scenario<PostgresDb, PostgresDb> {
                         Copy.Placement.REPLACE,
                         true,
                         true,
+                        false,
                         false);
                 try {
                     String script = sqlite.scripts().schema(List.of(replacing), any -> Optional.of(share));

@@ -52,19 +52,23 @@ final class PostgresSnapshot implements Snapshot {
     private static final int COPY_HEADER = 19;
 
     private static final String BLOCKERS =
-            "select distinct blocker from pg_locks, unnest(pg_blocking_pids(pid)) blocker where not granted";
+            "select distinct pid, blocker from pg_locks, unnest(pg_blocking_pids(pid)) blocker where not granted";
+
+    private record Wait(int waiter, int blocker) {}
 
     private final Server server;
     private final Control control;
     private final long place;
     private final Lifetime lifetime;
     private final Sql holder;
+    private final int holderBackend;
     private final String exported;
     private final Map<Name, Relation> relations;
     private final List<Table> tables;
     private final Map<Long, Long> estimates;
     private final Map<Integer, Runnable> yielders = new ConcurrentHashMap<>();
     private volatile boolean yielded;
+    private volatile boolean blockedByOwnSql;
 
     /** Set once the holder has run the user's SQL in a detached snapshot: only it sees what that wrote. */
     private volatile boolean holderReads;
@@ -88,7 +92,8 @@ final class PostgresSnapshot implements Snapshot {
             lifetime.close();
             throw e;
         }
-        yielders.put(Connections.backend(holder), () -> {
+        holderBackend = Connections.backend(holder);
+        yielders.put(holderBackend, () -> {
             yielded = true;
             lifetime.close();
         });
@@ -115,9 +120,13 @@ final class PostgresSnapshot implements Snapshot {
     private void yieldToUsers() {
         while (lifetime.sleep(YIELD_WITHIN)) {
             try {
-                control.get(sql -> sql.list(BLOCKERS, row -> row.getInt(1)))
-                        .forEach(backend ->
-                                yielders.getOrDefault(backend, () -> {}).run());
+                for (Wait wait :
+                        control.get(sql -> sql.list(BLOCKERS, row -> new Wait(row.getInt(1), row.getInt(2))))) {
+                    if (wait.blocker() == holderBackend && yielders.containsKey(wait.waiter())) {
+                        blockedByOwnSql = true;
+                    }
+                    yielders.getOrDefault(wait.blocker(), () -> {}).run();
+                }
             } catch (ReplicationException e) {
                 LOG.debug("can't see who waits for the snapshot", e);
             }
@@ -188,6 +197,10 @@ final class PostgresSnapshot implements Snapshot {
     }
 
     private ReplicationException gaveWay() {
+        if (blockedByOwnSql) {
+            return ReplicationException.stop(
+                    "`snapshot.publisher.before` has locked it against the snapshot. Set `snapshot.publisher.rollback: false`, so that the SQL commits first");
+        }
         return ReplicationException.busy("the snapshot gave way to a statement on publisher \"" + server + "\"");
     }
 

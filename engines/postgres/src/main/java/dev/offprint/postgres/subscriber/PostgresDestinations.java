@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.article.Cut;
 import dev.offprint.core.config.SnapshotSettings;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
@@ -65,6 +66,14 @@ final class PostgresDestinations implements Destinations {
                         && sql.exists("select " + readable.get() + " " + site.qualified(destination) + " limit 1")
                 ? State.HOLDS_ROWS
                 : State.EMPTY;
+    }
+
+    @Override
+    public boolean holds(Name destination, Share share) {
+        pipeline.flush();
+        return sql.string("select exists (select from " + site.qualified(destination) + " where "
+                        + new FilterSql(sql, "").of(share) + ")::text")
+                .equals("true");
     }
 
     @Override
@@ -218,7 +227,7 @@ final class PostgresDestinations implements Destinations {
     }
 
     @Override
-    public void reveal(Copy copy, @Nullable Table previous) {
+    public void reveal(Copy copy, @Nullable Cut previous) {
         pipeline.flush();
         if (copy.placement().createsTable()) {
             rename(copy);
@@ -226,7 +235,7 @@ final class PostgresDestinations implements Destinations {
         }
         Destination destination = site.describe(copy.in(Copy.State.LIVE));
         if (copy.placement() == Copy.Placement.RESHAPE) {
-            builder.reshape(copy.destination(), requireNonNull(previous), copy.table());
+            builder.reshape(copy.destination(), requireNonNull(previous), copy.cut());
         }
         String columns = columns(copy.table());
         long staged = sql.number("select count(*) from " + site.current(copy));

@@ -3,7 +3,6 @@ package dev.offprint.postgres.subscriber;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.offprint.core.ReplicationException;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.RowSink;
 import dev.offprint.core.engine.Scripts;
@@ -52,12 +51,6 @@ record PostgresScripts(Site site, Pipeline pipeline) implements Scripts {
         List<Copy> built = copies.stream()
                 .filter(copy -> copy.placement().followsArticle())
                 .toList();
-        if (built.stream()
-                .anyMatch(copy -> copy.placement() == Copy.Placement.RESHAPE
-                        && !cleared.apply(copy).equals(Optional.of(Share.ALL)))) {
-            throw ReplicationException.stop(
-                    "a filtered table's columns have changed, which a manual snapshot can't follow; drop or alter it at the subscriber first");
-        }
         String replaced = built.stream()
                 .filter(copy -> copy.placement() != Copy.Placement.CREATE)
                 .map(copy -> site.qualified(copy.destination()))
@@ -106,7 +99,8 @@ record PostgresScripts(Site site, Pipeline pipeline) implements Scripts {
             @Override
             public void finish() {
                 rows.finish();
-                printing.accept(END_OF_ROWS + "\ninsert into offprint.receipt values ('" + copy.receipt() + "');\n");
+                printing.accept(END_OF_ROWS + "\nupdate offprint.receipt set loaded = 1 where id = '" + copy.receipt()
+                        + "';\n");
             }
         };
     }
@@ -163,10 +157,5 @@ record PostgresScripts(Site site, Pipeline pipeline) implements Scripts {
         } catch (SQLException e) {
             throw site.sql().failure(e);
         }
-    }
-
-    @Override
-    public boolean takeReceipt(Copy copy) {
-        return site.sql().update("delete from offprint.receipt where id = ?", copy.receipt()) > 0;
     }
 }

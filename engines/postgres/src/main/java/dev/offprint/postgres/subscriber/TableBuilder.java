@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.article.Cut;
 import dev.offprint.core.model.Column;
 import dev.offprint.core.model.Index;
 import dev.offprint.core.model.Name;
@@ -108,7 +109,9 @@ final class TableBuilder {
     }
 
     /** Alters an empty table from one description to another, so that its grants and the users' own indexes stay. */
-    void reshape(Name destination, Table old, Table now) {
+    void reshape(Name destination, Cut from, Cut to) {
+        Table old = from.table();
+        Table now = to.table();
         String table = site.qualified(destination);
         Set<String> present = new HashSet<>(
                 Destination.read(site, destination).orElseThrow().attributes().keySet());
@@ -120,7 +123,7 @@ final class TableBuilder {
                                 : "alter table " + table + " drop constraint " + Sql.quote(index.name()));
             }
         }
-        Map<String, Column> kept = dropAndRename(table, old, now, present);
+        Map<String, Column> kept = dropAndRename(table, from, to, present);
         for (Column column : now.columns()) {
             String alter = "alter table " + table + " alter " + Sql.quote(column.name());
             Column before = kept.get(column.name());
@@ -140,7 +143,9 @@ final class TableBuilder {
     }
 
     /** Returns the old columns that stay, by their new names. A column renamed in place keeps the columns' order. */
-    private Map<String, Column> dropAndRename(String table, Table old, Table now, Set<String> present) {
+    private Map<String, Column> dropAndRename(String table, Cut from, Cut to, Set<String> present) {
+        Table old = from.table();
+        Table now = to.table();
         Map<String, Column> kept = new HashMap<>();
         for (int i = old.columns().size() - 1; i >= 0; i--) {
             Column column = old.columns().get(i);
@@ -150,10 +155,12 @@ final class TableBuilder {
             if (same != null && Objects.equals(same.generation(), column.generation())) {
                 kept.put(column.name(), column);
             } else if (present.remove(column.name())) {
-                if (same == null
+                // Grants and views follow a rename, so another column of the publisher's must not pass for one.
+                if (to.source().column(column.name()).isEmpty()
+                        && from.source().column(inPlace.name()).isEmpty()
+                        && inPlace.type().equals(column.type())
                         && !column.isGenerated()
                         && !inPlace.isGenerated()
-                        && !inPlace.equals(column)
                         && present.add(inPlace.name())) {
                     sql.execute("alter table " + table + " rename " + Sql.quote(column.name()) + " to "
                             + Sql.quote(inPlace.name()));
