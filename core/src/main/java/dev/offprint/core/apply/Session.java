@@ -252,9 +252,6 @@ final class Session {
     private void refuse(List<Article> articles, ReplicationException failure) {
         subscriber.rollback();
         articles.forEach(article -> refused.put(article.subscription().name(), failure));
-        if (!assignment.onDemand()) {
-            LOG.error("{}: {}", articles.get(0).subscription().name(), failure.message());
-        }
     }
 
     /** A snapshot that has to wait must not hold up the live tables. */

@@ -36,6 +36,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** The log readers and agents of this process. Safe for any thread. */
 final class Agents implements AutoCloseable {
@@ -275,7 +276,9 @@ final class Agents implements AutoCloseable {
                         status.error());
             }
             if (last == null || !last.waiting().equals(status.waiting())) {
-                status.waiting().forEach((name, why) -> LOG.info("{}: {}", name, why));
+                status.waiting()
+                        .forEach((name, wait) -> LOG.atLevel(wait.failed() ? Level.ERROR : Level.INFO)
+                                .log("{}: {}", name, wait.why()));
             }
         }
         registry.agents().put(agent, status);
