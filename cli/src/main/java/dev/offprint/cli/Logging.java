@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 /** Sends the agents' messages to standard error. Set up in code, since reading XML would slow every start. */
 public final class Logging extends ContextAwareBase implements Configurator {
     private static final String OWN = "dev.offprint";
-    private static final String CLEAR_LINE = "\r\033[K";
+    static final String CLEAR_LINE = "\r\033[K";
     private static final AtomicInteger BARS = new AtomicInteger();
     private static final AtomicBoolean TIMED = new AtomicBoolean();
 

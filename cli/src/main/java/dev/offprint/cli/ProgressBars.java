@@ -1,6 +1,7 @@
 package dev.offprint.cli;
 
 import dev.offprint.core.snapshot.SnapshotProgress;
+import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
@@ -17,7 +18,8 @@ final class ProgressBars implements SnapshotProgress {
                 .setUnit(" rows", 1)
                 .setStyle(ProgressBarStyle.ASCII)
                 .setUpdateIntervalMillis(REDRAW_MILLIS)
-                .clearDisplayOnFinish()
+                // The default moves the cursor up, and would draw over messages.
+                .setConsumer(new DelegatingProgressBarConsumer(line -> System.err.print(Logging.CLEAR_LINE + line)))
                 .build();
         Logging.setBarShown(true);
         return new Meter() {
@@ -29,6 +31,7 @@ final class ProgressBars implements SnapshotProgress {
             @Override
             public void close() {
                 bar.close();
+                System.err.print(Logging.CLEAR_LINE);
                 Logging.setBarShown(false);
             }
         };
