@@ -31,6 +31,11 @@ final class CheckCommand implements Subcommand {
         }
         Check.Report report = Check.run(offprint.configuration(), offprint.lifetime());
         format.print(offprint, report, () -> report.servers().forEach(server -> print(offprint, server)));
+        if (offprint.configuration().subscriptions().isEmpty()) {
+            offprint.terminal()
+                    .err()
+                    .println("offprint: the file has no subscriptions, so nothing would be replicated");
+        }
         if (!report.ok()) {
             offprint.terminal().err().println("offprint: mend the problems above, and check again");
         }
