@@ -129,6 +129,15 @@ public final class Planner {
         return ours.isPresent() ? Copy.Placement.REPLACE : Copy.Placement.ADD;
     }
 
+    /** Reinitializing must stay inside the filter, which takes the filter's columns, unless the user lets all rows go. */
+    private static boolean wouldPassItsFilter(Copy previous, Existing existing) {
+        return previous.again()
+                && previous.cut().definition().where() != null
+                && previous.cut().subscribersFilter().isEmpty()
+                && existing != Existing.TRUNCATE
+                && existing != Existing.DROP;
+    }
+
     private Optional<Finding> obstacle(Article article, Copy copy, Destinations.State state, @Nullable Copy previous) {
         Subscription subscription = article.subscription();
         String name = subscription.name();
@@ -181,7 +190,7 @@ public final class Planner {
                             .formatted(name));
         } else if (state == Destinations.State.HOLDS_ROWS
                 && (previous != null
-                        ? holdings.share(previous, existing).isEmpty()
+                        ? holdings.share(previous, existing).isEmpty() || wouldPassItsFilter(previous, existing)
                         : existing == Existing.DELETE && copy.shared() && !filtered)) {
             problem = Finding.problem(
                     table

@@ -123,6 +123,19 @@ public interface EditConformance extends Pair {
     }
 
     @Test
+    default void reinitializeAsksWhereTheSubscriberLacksTheFiltersColumn() {
+        createTables();
+        rig().articles(Map.of("table", "t", "columns", List.of("id"), "where", "n > 0"))
+                .sync();
+        subscriber().run("insert into t values (9)");
+        rig().reinitialize("s");
+        rig().offprint("sync").failed("tells them from", "existing: truncate");
+        assertThat(subscriber().table("t")).containsExactly("1", "9");
+        rig().option("s", "existing", "truncate").sync();
+        assertThat(subscriber().table("t")).containsExactly("1");
+    }
+
+    @Test
     default void anEditedRefreshRunsAtOnce() {
         createTables();
         rig().articles("t").option("s", "sync", "refresh").sync();
