@@ -20,7 +20,9 @@
     <module>core</module>
     <module>engines/jdbc</module>
     <module>engines/postgres</module>
+    <module>engines/mysql</module>
     <module>engines/sqlite</module>
+    <module>engines/duckdb</module>
     <module>service</module>
     <module>cli</module>
     <module>testing</module>
@@ -56,6 +58,16 @@
       <dependency>
         <groupId>dev.offprint</groupId>
         <artifactId>offprint-sqlite</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.offprint</groupId>
+        <artifactId>offprint-mysql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.offprint</groupId>
+        <artifactId>offprint-duckdb</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -106,6 +118,22 @@
         <groupId>org.xerial</groupId>
         <artifactId>sqlite-jdbc</artifactId>
         <version>${sqlite.version}</version>
+      </dependency>
+      <!-- LGPL, so it ships as a jar of its own. -->
+      <dependency>
+        <groupId>org.mariadb.jdbc</groupId>
+        <artifactId>mariadb-java-client</artifactId>
+        <version>3.5.11</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>2.0.0.1</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.7-9</version>
       </dependency>
       <dependency>
         <groupId>at.yawk.lz4</groupId>

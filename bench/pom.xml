@@ -17,6 +17,18 @@
       <artifactId>offprint-postgres</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.offprint</groupId>
+      <artifactId>offprint-mysql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.offprint</groupId>
+      <artifactId>offprint-sqlite</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.offprint</groupId>
+      <artifactId>offprint-duckdb</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

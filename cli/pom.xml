@@ -18,7 +18,12 @@
     </dependency>
     <dependency>
       <groupId>dev.offprint</groupId>
-      <artifactId>offprint-sqlite</artifactId>
+      <artifactId>offprint-mysql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.offprint</groupId>
+      <artifactId>offprint-duckdb</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>

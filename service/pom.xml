@@ -21,6 +21,10 @@
       <artifactId>offprint-postgres</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.offprint</groupId>
+      <artifactId>offprint-sqlite</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
     </dependency>

@@ -18,7 +18,32 @@
     </dependency>
     <dependency>
       <groupId>dev.offprint</groupId>
-      <artifactId>offprint-sqlite</artifactId>
+      <artifactId>offprint-mysql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.offprint</groupId>
+      <artifactId>offprint-duckdb</artifactId>
+    </dependency>
+    <!-- Databases that have no module, for the engine that takes any driver. -->
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.5.252</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.derby</groupId>
+      <artifactId>derbynet</artifactId>
+      <version>10.16.1.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.derby</groupId>
+      <artifactId>derbyclient</artifactId>
+      <version>10.16.1.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.hsqldb</groupId>
+      <artifactId>hsqldb</artifactId>
+      <version>2.7.4</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>offprint-jdbc</artifactId>
-  <description>What every engine with a JDBC driver shares.</description>
+  <description>What every engine with a JDBC driver shares, and the engine for any driver.</description>
 
   <dependencies>
     <dependency>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>offprint-sqlite</artifactId>
-  <description>SQLite as subscriber.</description>
+  <description>SQLite as publisher and subscriber.</description>
 
   <dependencies>
     <dependency>

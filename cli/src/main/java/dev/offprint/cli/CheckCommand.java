@@ -47,9 +47,12 @@ final class CheckCommand implements Subcommand {
         offprint.print("server " + server.server() + (ok ? ": ok" : ":"));
         for (Finding finding : server.findings()) {
             offprint.print("  "
-                    + (finding.severity() == Finding.Severity.CHANGE
-                            ? "sync will"
-                            : finding.severity().word() + ":") + " " + finding.message());
+                    + switch (finding.severity()) {
+                        case CHANGE -> "sync will";
+                        case COLUMN -> "column";
+                        case PROBLEM, WARNING -> finding.severity().word() + ":";
+                    }
+                    + " " + finding.message());
             if (finding.remedy() != null) {
                 offprint.print("    remedy: " + finding.remedy());
             }

@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Tests connections, settings and privileges, and says what {@code sync} would change. It changes no server. */
 public final class Check {
@@ -177,10 +178,11 @@ public final class Check {
                     .toList();
             Planner planner = new Planner(holdings, new Position(source.identity(), "", 0), found);
             planner.refuseSelf(missing, source.instance());
-            for (Copy copy : planner.plan(
+            List<Copy> planned = planner.plan(
                     missing,
                     source.describe(
-                            missing.stream().map(Article::table).distinct().toList()))) {
+                            missing.stream().map(Article::table).distinct().toList()));
+            for (Copy copy : planned) {
                 found.add(Finding.change(
                         switch (configuration.subscription(copy.subscription()).sync()) {
                             case AUTOMATIC, REFRESH -> describe(copy);
@@ -190,6 +192,13 @@ public final class Check {
                                         + copy.table().name();
                         }));
             }
+            Stream.concat(
+                            holdings.live().stream()
+                                    .filter(copy -> planned.stream()
+                                            .noneMatch(next -> next.id().equals(copy.id()))),
+                            planned.stream())
+                    .forEach(copy ->
+                            found.addAll(mapping(copy, subscriber.destinations().declarations(copy))));
             // What is wrong with the articles themselves is the publisher's, and said there.
             List<Finding> publishers = new ArrayList<>();
             demands(subscriptions.get(0).publication().server(), source, publishers);
@@ -207,6 +216,26 @@ public final class Check {
                 found.add(Finding.change("keep the position, and what was copied, in tables of Offprint's own"));
             }
         }
+    }
+
+    private static List<Finding> mapping(Copy copy, Map<String, String> declarations) {
+        return copy.table().columns().stream()
+                .filter(column -> declarations.containsKey(column.name()))
+                .map(column -> new Finding(
+                        Finding.Severity.COLUMN,
+                        "%s.%s: %s -> %s"
+                                .formatted(
+                                        copy.destination(),
+                                        column.name(),
+                                        copy.cut()
+                                                .source()
+                                                .column(column.name())
+                                                .orElseThrow()
+                                                .type()
+                                                .label(),
+                                        declarations.get(column.name())),
+                        null))
+                .toList();
     }
 
     private static String describe(Copy copy) {

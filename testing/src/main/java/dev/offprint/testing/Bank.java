@@ -72,7 +72,12 @@ public final class Bank implements AutoCloseable {
         Set<String> seen = ConcurrentHashMap.newKeySet();
         statesSeen.put(subscriber, seen);
         keepDoing(subscriber, sql -> {
-            String state = Db.rows(sql, INVARIANT + ", (select count(*) from transfer)")
+            subscriber.readConsistently(sql);
+            String state = Db.rows(
+                            sql,
+                            subscriber.translate(
+                                    INVARIANT
+                                            + ", (select count(*) from transfer) from (select count(*) as one from vault) once"))
                     .get(0);
             seen.add(state);
             if (!state.startsWith(ACCOUNTS * 100 + "|0|")) {
@@ -86,9 +91,9 @@ public final class Bank implements AutoCloseable {
         threads.add(Threads.start("bank", () -> {
             while (open.sleep(Duration.ofMillis(20))) {
                 try (Sql sql = database.connect()) {
-                    while (open.sleep(Duration.ofMillis(2))) {
+                    do {
                         work.accept(sql);
-                    }
+                    } while (database.has(Db.Ability.IS_SHARED) && open.sleep(Duration.ofMillis(2)));
                 } catch (ReplicationException e) {
                     // The server is down, or has no tables yet. What a reader did see is counted.
                 }

@@ -4,18 +4,47 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.offprint.core.ReplicationException;
 import dev.offprint.jdbc.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 
 /** A fresh database of some engine, as its own users reach it. */
 public abstract class Db implements AutoCloseable {
+    /** What not every engine has. Where one lacks it, the suite expects the refusal or the other outcome. */
+    public enum Ability {
+        /** Its log shows a TRUNCATE as one. */
+        LOGS_TRUNCATE,
+        /** Its log shows where each transaction ends. */
+        LOGS_COMMITS,
+        /** It lets go of log that the store has. */
+        RELEASES_LOG,
+        PROTECTS,
+        TAKES_FILES,
+        /** A reader keeps its view, and neither waits for a writer nor makes one wait. */
+        KEEPS_VERSIONS,
+        /** Several processes can have it open. */
+        IS_SHARED
+    }
+
+    public boolean has(Ability ability) {
+        return true;
+    }
+
+    /** Puts the suite's SQL, which is PostgreSQL's, in this engine's words. */
+    public String translate(String sql) {
+        return sql;
+    }
+
     public abstract String url();
 
     /** A session of its own, in which every statement commits. */
@@ -26,6 +55,9 @@ public abstract class Db implements AutoCloseable {
 
     /** Begins a transaction in which the session sees the database as at its first query. */
     public abstract void beginSnapshot(Sql session);
+
+    /** Has each of the session's statements see all tables at one moment. */
+    public void readConsistently(Sql session) {}
 
     /** Runs a folder's scripts with the engine's own client. */
     public abstract void runWithClient(Path folder) throws IOException, InterruptedException;
@@ -47,6 +79,38 @@ public abstract class Db implements AutoCloseable {
     /** Takes a backup; running the result puts the database back as it was. */
     public abstract Runnable backup();
 
+    /** A backup of some tables' rows, for an engine whose own tools need its files to themselves. */
+    protected final Runnable backupRows(String... tables) {
+        Map<String, List<Object[]>> saved = new HashMap<>();
+        try (Sql sql = connect()) {
+            for (String table : tables) {
+                saved.put(table, sql.list("select * from " + table, row -> {
+                    Object[] values = new Object[row.getMetaData().getColumnCount()];
+                    for (int i = 0; i < values.length; i++) {
+                        values[i] = row.getObject(i + 1);
+                    }
+                    return values;
+                }));
+            }
+        }
+        return () -> {
+            try (Sql sql = connect()) {
+                sql.useTransactions();
+                saved.forEach((table, rows) -> {
+                    sql.execute("delete from " + table);
+                    rows.forEach(row -> sql.update(
+                            "insert into " + table + " values (?" + ", ?".repeat(row.length - 1) + ")", row));
+                });
+                sql.commit();
+            }
+        };
+    }
+
+    /** Words a driver's error for a test. */
+    protected static Sql wrap(Connection connection) {
+        return new Sql(connection, cause -> ReplicationException.stop(cause.toString(), cause), () -> {});
+    }
+
     @Override
     public abstract void close();
 
@@ -56,7 +120,7 @@ public abstract class Db implements AutoCloseable {
                 Statement statement = sql.connection().createStatement()) {
             statement.setEscapeProcessing(false);
             for (String script : scripts) {
-                execute(statement, script);
+                execute(statement, translate(script));
             }
         } catch (SQLException e) {
             throw new IllegalStateException(e);
@@ -70,7 +134,7 @@ public abstract class Db implements AutoCloseable {
     /** Each row as its values with bars between them. */
     public List<String> rows(String query) {
         try (Sql sql = connect()) {
-            return rows(sql, query);
+            return rows(sql, translate(query));
         }
     }
 

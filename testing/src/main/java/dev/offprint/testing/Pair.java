@@ -15,6 +15,15 @@ public interface Pair {
 
     <T extends AutoCloseable> T own(T resource);
 
+    /** Whether the subscriber can do what the rig asks for. If it can't, this checks that it says so and changes nothing. */
+    default boolean isTaken(Db.Ability ability, String... words) {
+        if (!subscriber().has(ability)) {
+            rig().offprint("sync").failed(words);
+            assertThat(subscriber().offprintObjects()).isEmpty();
+        }
+        return subscriber().has(ability);
+    }
+
     /** Runs scripts on the publisher, and then {@code sync}. */
     default void change(String... scripts) {
         publisher().run(scripts);

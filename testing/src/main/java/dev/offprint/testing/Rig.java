@@ -75,11 +75,7 @@ public final class Rig implements AutoCloseable {
 
     /** With the server {@code pub}, all of whose tables the subscription {@code s} takes to the server {@code sub}. */
     public Rig(Db publisher, Db subscriber) {
-        try {
-            folder = Files.createTempDirectory("offprint-rig-");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        folder = Folder.create("offprint-rig-");
         file.putAll(Map.of("servers", servers, "publications", publications, "subscriptions", subscriptions));
         server("pub", publisher.url())
                 .articles("*")

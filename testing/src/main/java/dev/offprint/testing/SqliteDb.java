@@ -1,11 +1,8 @@
 package dev.offprint.testing;
 
 import dev.offprint.core.Folders;
-import dev.offprint.core.ReplicationException;
 import dev.offprint.jdbc.Sql;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -14,18 +11,27 @@ import java.util.List;
 
 /** A SQLite file in a folder of its own. */
 public final class SqliteDb extends Db {
-    private final Path folder;
-
-    public SqliteDb() {
-        try {
-            folder = Files.createTempDirectory("offprint-sqlite-");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
+    private final Path folder = Folder.create("offprint-sqlite-");
 
     public Path file() {
         return folder.resolve("copy.db");
+    }
+
+    /** A file that exists, as a publisher's must. */
+    public static SqliteDb publisher() {
+        SqliteDb db = new SqliteDb();
+        db.run("pragma user_version = 1");
+        return db;
+    }
+
+    @Override
+    public boolean has(Ability ability) {
+        return ability != Ability.LOGS_TRUNCATE && ability != Ability.LOGS_COMMITS;
+    }
+
+    @Override
+    public String translate(String sql) {
+        return sql.replaceAll("\\btruncate (\\w+)", "delete from $1");
     }
 
     @Override
@@ -36,10 +42,7 @@ public final class SqliteDb extends Db {
     @Override
     public Sql connect() {
         try {
-            return new Sql(
-                    DriverManager.getConnection("jdbc:" + url() + "?busy_timeout=30000"),
-                    cause -> ReplicationException.stop(cause.toString(), cause),
-                    () -> {});
+            return wrap(DriverManager.getConnection("jdbc:" + url() + "?busy_timeout=30000"));
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }

@@ -10,12 +10,23 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ModuleRuleTest {
-    private static final List<String> MODULES =
-            List.of("core", "engines/jdbc", "engines/postgres", "engines/sqlite", "service", "cli", "testing", "bench");
+    private static final List<String> MODULES = List.of(
+            "core",
+            "engines/jdbc",
+            "engines/postgres",
+            "engines/mysql",
+            "engines/sqlite",
+            "engines/duckdb",
+            "service",
+            "cli",
+            "testing",
+            "bench");
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.offprint");
@@ -45,20 +56,25 @@ class ModuleRuleTest {
 
     @Test
     void noEngineKnowsAnother() {
-        noClasses()
+        Map<String, String> drivers = Map.of(
+                "postgres",
+                "org.postgresql..",
+                "mysql",
+                "org.mariadb..",
+                "sqlite",
+                "org.sqlite..",
+                "duckdb",
+                "org.duckdb..");
+        drivers.forEach((engine, driver) -> noClasses()
                 .that()
-                .resideInAPackage("dev.offprint.sqlite..")
+                .resideInAnyPackage(Stream.concat(Stream.of("jdbc"), drivers.keySet().stream())
+                        .filter(other -> !other.equals(engine))
+                        .map("dev.offprint.%s.."::formatted)
+                        .toArray(String[]::new))
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("dev.offprint.postgres..", "org.postgresql..")
-                .check(CLASSES);
-        noClasses()
-                .that()
-                .resideInAPackage("dev.offprint.postgres..")
-                .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage("dev.offprint.sqlite..", "org.sqlite..")
-                .check(CLASSES);
+                .resideInAnyPackage("dev.offprint." + engine + "..", driver)
+                .check(CLASSES));
     }
 
     @Test
@@ -94,7 +110,12 @@ class ModuleRuleTest {
                 .resideOutsideOfPackage("..demo")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("dev.offprint.postgres..", "dev.offprint.sqlite..", "dev.offprint.jdbc..")
+                .resideInAnyPackage(
+                        "dev.offprint.postgres..",
+                        "dev.offprint.mysql..",
+                        "dev.offprint.sqlite..",
+                        "dev.offprint.duckdb..",
+                        "dev.offprint.jdbc..")
                 .check(CLASSES);
     }
 }

@@ -3,6 +3,7 @@ package dev.offprint.core.apply;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.offprint.core.ReplicationException;
 import dev.offprint.core.article.Selection;
 import dev.offprint.core.engine.RowText;
 import dev.offprint.core.engine.Subscriber;
@@ -40,8 +41,10 @@ final class Applier {
 
     /** Whether the change is to a table here, and not already in its snapshot. */
     boolean wants(Change change, long place) {
-        return targets(change).stream()
-                .anyMatch(target -> place > target.copy().position().place());
+        return change instanceof Change.Cascade cascade
+                ? cascade.layout().references().stream()
+                        .anyMatch(reference -> !behind(reference.child(), place).isEmpty())
+                : !behind(change.table(), place).isEmpty();
     }
 
     void apply(Change change, long place, boolean inOrder) {
@@ -53,17 +56,28 @@ final class Applier {
             }
             return;
         }
-        for (Target target : targets(change)) {
-            if (place > target.copy().position().place()) {
-                if (change instanceof Change.Altered altered) {
-                    throw target.altered(altered.how());
-                }
-                // What the table has folded goes too, and a trigger on it may read the others.
-                target.forget();
-                write();
-                target.truncate();
-            }
+        if (change instanceof Change.Cascade cascade && wants(change, place)) {
+            write();
+            new Cascading(cascade, table -> behind(table, place)).run();
+        } else if (!(change instanceof Change.Cascade)) {
+            behind(change.table(), place).forEach(target -> apply(change, target));
         }
+    }
+
+    private void apply(Change change, Target target) {
+        if (change instanceof Change.Altered altered) {
+            throw target.altered(altered.how());
+        } else if (change instanceof Change.Gap gap) {
+            throw ReplicationException.stop(
+                    "the publisher's log lacks changes to table %s: %s. Mend that, and run `offprint reinitialize %s` to copy its tables again"
+                            .formatted(gap.table(), gap.cause(), target.copy().subscription()));
+        } else if (change instanceof Change.Stale stale) {
+            throw new Recopy(List.of(target.copy()), stale.cause());
+        }
+        // What the table has folded goes too, and a trigger on it may read the others.
+        target.forget();
+        write();
+        target.truncate();
     }
 
     private void apply(Change.OfRow change, Binding binding, boolean inOrder) {
@@ -86,7 +100,7 @@ final class Applier {
         }
         Encoding encoding = change.layout().encoding();
         if (after != null) {
-            target.limit().check(target.copy().table(), encoding, after);
+            target.admit(encoding, after);
         }
         TableWriter writer = target.writerFor(encoding);
         if (inOrder || writer.order() == TableWriter.Order.VISIBLE) {
@@ -112,6 +126,7 @@ final class Applier {
 
     void rollback() {
         folded.forEach(Target::forget);
+        targets.values().forEach(same -> same.forEach(Target::rolledBack));
         folded.clear();
         subscriber.rollback();
     }
@@ -134,8 +149,11 @@ final class Applier {
         return "%s of row %s in table %s".formatted(verb, key, change.table());
     }
 
-    private List<Target> targets(Change change) {
-        return targets.getOrDefault(change.table(), List.of());
+    /** A table's targets whose snapshots are older than a place. */
+    private List<Target> behind(Name table, long place) {
+        return targets.getOrDefault(table, List.of()).stream()
+                .filter(target -> place > target.copy().position().place())
+                .toList();
     }
 
     private Binding[] bindings(Layout layout) {

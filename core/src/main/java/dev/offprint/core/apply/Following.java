@@ -41,6 +41,26 @@ record Following(
         }
     }
 
+    /** Brings the live tables to a place in one transaction, which it leaves open. */
+    Replay bringAtOnce(Position place, Roster roster, Position from) {
+        for (boolean inOrder : new boolean[] {false, true}) {
+            try {
+                Replay replay = live(roster, from).uncommitted(inOrder);
+                bringTo(place, replay);
+                return replay;
+            } catch (ReplicationException e) {
+                if (e.isTransient()) {
+                    throw e;
+                }
+                subscriber.rollback();
+            }
+        }
+        // Something is really wrong, and this names it.
+        Replay replay = live(roster, from);
+        bringTo(place, replay);
+        return replay;
+    }
+
     /** Applies what comes until a time, or something else is to be done, or the subscriber is no longer as it was found. */
     void follow(
             Roster roster,

@@ -52,6 +52,7 @@ final class Replay {
     private Care care = Care.NONE;
     private long recorded;
     private long passed;
+    private boolean commits = true;
     private boolean begun;
     private long commands;
     private long commandsChecked;
@@ -67,6 +68,13 @@ final class Replay {
         recorded = from.place();
         passed = recorded;
         reader = feed.read(passed);
+    }
+
+    /** Leaves all that it applies in the subscriber's open transaction, and so can't try anything again. */
+    Replay uncommitted(boolean inOrder) {
+        commits = false;
+        care = inOrder ? new Care(Long.MAX_VALUE, Integer.MAX_VALUE, Long.MAX_VALUE) : Care.NONE;
+        return this;
     }
 
     /** The place that the subscriber durably knows itself to be at. */
@@ -107,7 +115,7 @@ final class Replay {
                 care = Care.NONE;
             }
         } catch (ReplicationException e) {
-            if (e.isTransient() || care.checkedFrom() != Long.MAX_VALUE) {
+            if (e.isTransient() || !commits || care.checkedFrom() != Long.MAX_VALUE) {
                 throw e;
             }
             LOG.debug("applying the transactions up to {} again, in order: {}", Position.format(to), e.message());
@@ -160,7 +168,11 @@ final class Replay {
         }
         if (begun) {
             applier.write();
-            subscriber.commit();
+            if (commits) {
+                subscriber.commit();
+            } else {
+                subscriber.flush();
+            }
             recorded = to;
             latency = new AgentStatus.Latency(
                     Math.max(0, last.storedMicros() - last.committedMicros()),

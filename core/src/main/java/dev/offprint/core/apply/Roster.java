@@ -77,8 +77,10 @@ record Roster(
     /** Whether the live tables must stand still, because one that belongs with them can't move until it is copied again. */
     boolean isTorn() {
         return !live.isEmpty()
-                && missing.stream()
-                        .flatMap(article -> holdings.previous(article.destination()).stream())
+                && Stream.concat(
+                                missing.stream().map(Article::destination),
+                                aside.stream().map(Copy::destination))
+                        .flatMap(destination -> holdings.previous(destination).stream())
                         .anyMatch(copy -> copy.state() == Copy.State.ABANDONED && copy.again());
     }
 

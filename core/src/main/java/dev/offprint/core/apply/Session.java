@@ -18,6 +18,7 @@ import dev.offprint.core.snapshot.Article;
 import dev.offprint.core.snapshot.Holdings;
 import dev.offprint.core.snapshot.ManualSnapshot;
 import dev.offprint.core.snapshot.Reveal;
+import dev.offprint.core.snapshot.SnapshotAgent;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -61,6 +62,9 @@ final class Session {
     /** The subscriptions whose snapshot failed, while the live tables go on. */
     private final Map<String, ReplicationException> refused = new HashMap<>();
 
+    /** Whether the live tables wait for the next snapshot, because the last couldn't catch up with them. */
+    private boolean standsStill;
+
     Session(DistributionAgent agent, Feed feed, Subscriber subscriber, Lifetime lifetime) {
         this.agent = agent;
         this.assignment = agent.assignment;
@@ -78,6 +82,8 @@ final class Session {
             Roster roster = Roster.settle(assignment, feed, subscriber);
             try {
                 serve(roster);
+            } catch (Recopy stale) {
+                recopy(stale);
             } catch (ReplicationException e) {
                 List<Copy> superseded = roster.superseded(assignment);
                 if (e.isTransient() || lifetime.hasEnded() || superseded.isEmpty()) {
@@ -90,6 +96,35 @@ final class Session {
                 refused.clear();
             }
         }
+    }
+
+    /** Tables that are staged go too, and the live ones wait, so that one snapshot serves all and none falls behind again. */
+    private void recopy(Recopy stale) {
+        subscriber.rollback();
+        for (Copy copy : stale.copies()) {
+            if (!copy.isAside() && assignment.of(copy).sync() != Subscription.Sync.AUTOMATIC) {
+                throw ReplicationException.stop(
+                        "table %s can't follow the log, since %s. Bring it up to date, and run `offprint reinitialize %s --article %s`"
+                                .formatted(
+                                        copy.table().name(),
+                                        stale.getMessage(),
+                                        copy.subscription(),
+                                        copy.destination().name()));
+            }
+        }
+        for (Copy copy : stale.copies()) {
+            LOG.info(
+                    "{}: copying table {} again, since {}",
+                    copy.subscription(),
+                    copy.table().name(),
+                    stale.getMessage());
+            standsStill |= copy.isAside();
+            if (!copy.isAside()) {
+                subscriber.ledger().put(copy.againFrom(Copy.State.ABANDONED));
+            }
+        }
+        subscriber.commit();
+        SnapshotAgent.discard(subscriber, staged(new Holdings(id, subscriber).aside()));
     }
 
     private void serve(Roster roster) {
@@ -208,7 +243,7 @@ final class Session {
     private void synchronize(Roster roster, @Nullable Position position, List<Article> articles) {
         agent.report(AgentStatus.State.SNAPSHOTTING);
         roster.warnings().forEach(warning -> warnOnce(warning.text()));
-        Position flowing = roster.isTorn() ? null : position;
+        Position flowing = roster.isTorn() || standsStill ? null : position;
         boolean inLiveTables = false;
         CompletableFuture<Void> aside = CompletableFuture.completedFuture(null);
         try (Lifetime loading = lifetime.child()) {
@@ -296,8 +331,12 @@ final class Session {
             subscriber.ledger().setPosition(id, meeting);
             subscriber.route(List.of(meeting.publisher()));
         } else {
-            Replay live = following.live(roster, position);
-            if (position.place() < meeting.place()) {
+            boolean behind = position.place() < meeting.place();
+            // Until the staged tables appear, a torn set of tables is right only where it stands.
+            Replay live = behind && roster.isTorn()
+                    ? following.bringAtOnce(meeting, roster, position)
+                    : following.live(roster, position);
+            if (behind && !roster.isTorn()) {
                 following.bringTo(meeting, live);
             }
             subscriber.move(id, live.recorded(), meeting.place(), List.of(meeting.publisher()));
@@ -305,5 +344,6 @@ final class Session {
         new Reveal(id, subscriber, assignment::of)
                 .staged(staged.stream().map(copy -> copy.at(meeting)).toList());
         subscriber.commit();
+        standsStill = false;
     }
 }

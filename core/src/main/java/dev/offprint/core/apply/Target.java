@@ -6,14 +6,22 @@ import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Existing;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Engines;
+import dev.offprint.core.engine.Referrers;
 import dev.offprint.core.engine.Share;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.engine.TableWriter;
 import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Field;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.snapshot.Holdings;
 import dev.offprint.core.snapshot.ValueLimit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One article's table at the subscriber, with the changes that have been folded for it and not yet written. */
@@ -22,15 +30,23 @@ final class Target {
     private final Copy copy;
     private final Existing existing;
     private final ValueLimit limit;
+    private final int[] nullableKey;
     private @Nullable Encoding encoding;
     private @Nullable TableWriter writer;
     private @Nullable Fold fold;
     private boolean hasFolded;
+    private final Map<String, Spellings> spellings = new HashMap<>();
+    private Optional<Referrers> referrers = Optional.empty();
+    private long referrersFound;
 
     Target(Subscriber subscriber, Copy copy, Subscription subscription) {
         this.subscriber = subscriber;
         this.copy = copy;
         existing = subscription.existing();
+        nullableKey = copy.table().key().stream()
+                .filter(name -> copy.cut().source().column(name).orElseThrow().nullable())
+                .mapToInt(copy.table().fieldNames()::indexOf)
+                .toArray();
         limit = new ValueLimit(subscription.snapshot().maxValueBytes());
     }
 
@@ -38,8 +54,56 @@ final class Target {
         return copy;
     }
 
-    ValueLimit limit() {
-        return limit;
+    /** Looks at a row that is about to arrive. */
+    void admit(Encoding rowEncoding, Row row) {
+        limit.check(copy.table(), rowEncoding, row);
+        if (nullableKey.length > 0
+                && IntStream.of(nullableKey).anyMatch(field -> row.size(row.fields()[field]) == Row.NULL)) {
+            throw new Recopy(List.of(copy), "its primary key has got a NULL, and no longer tells its rows apart");
+        }
+        if (!spellings.isEmpty()) {
+            List<Field> fields = copy.table().fields();
+            for (int i = 0, place = row.first(); i < fields.size(); i++, place = row.next(place)) {
+                if (row.size(place) >= 0 && spellings.containsKey(fields.get(i).name())) {
+                    observe(
+                            fields.get(i).name(),
+                            Engines.decoder(rowEncoding, fields.get(i).type())
+                                    .decode(row, place)
+                                    .text());
+                }
+            }
+        }
+    }
+
+    void observe(String column, String text) {
+        Optional.ofNullable(spellings.get(column)).ifPresent(known -> known.observe(text));
+    }
+
+    Spellings spellings(String column, Supplier<Spellings> reading) {
+        return spellings.computeIfAbsent(column, unknown -> reading.get());
+    }
+
+    /** Empty if nothing tells the article's rows from others in the table. */
+    Optional<Referrers> referrers() {
+        if (referrers.isEmpty() || System.nanoTime() - referrersFound > Following.REVIEW_EVERY.toNanos()) {
+            referrers = share().map(share -> subscriber.referrers(copy));
+            referrersFound = System.nanoTime();
+        }
+        return referrers;
+    }
+
+    /** Asked anew, since another agent may have begun to fill the same table. */
+    private Optional<Share> share() {
+        Holdings holdings = new Holdings(copy.agent(), subscriber);
+        return copy.isAside()
+                ? Optional.of(Share.ALL)
+                : holdings.share(holdings.previous(copy.destination()).orElse(copy), existing)
+                        .filter(ours -> holdings.rival(copy.destination(), ours).isEmpty());
+    }
+
+    /** What was read of the table may be undone with the transaction. */
+    void rolledBack() {
+        spellings.clear();
     }
 
     /** The writer for rows of an encoding. Rows of two encodings can't share a fold, since their keys differ. */
@@ -92,12 +156,7 @@ final class Target {
     }
 
     void truncate() {
-        // Asked now, since another agent may have begun to fill the same table.
-        Holdings holdings = new Holdings(copy.agent(), subscriber);
-        Optional<Share> share = copy.isAside()
-                ? Optional.of(Share.ALL)
-                : holdings.share(holdings.previous(copy.destination()).orElse(copy), existing)
-                        .filter(ours -> holdings.rival(copy.destination(), ours).isEmpty());
+        Optional<Share> share = share();
         forget();
         subscriber.clear(
                 copy,

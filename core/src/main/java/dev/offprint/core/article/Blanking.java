@@ -9,6 +9,7 @@ import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Field;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.model.Type;
+import dev.offprint.core.model.Value;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,11 +42,10 @@ final class Blanking {
         Buffer out = new Buffer(row.length()).putShort(row.count());
         for (int i = 0, field = row.first(); i < row.count(); i++, field = row.next(field)) {
             Slot slot = slots.get(i);
-            if (slot == null || row.size(field) < 0) {
-                row.copy(field, out);
+            if (slot != null && row.size(field) >= 0 && slot.decoder().decode(row, field) instanceof Value.Text text) {
+                out.putField(engine.encodeText(encoding, changed(text.text(), slot.length())));
             } else {
-                out.putField(engine.encodeText(
-                        encoding, changed(slot.decoder().decode(row, field).text(), slot.length())));
+                row.copy(field, out);
             }
         }
         return out.asRow();

@@ -16,8 +16,10 @@ import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Table;
 import dev.offprint.core.model.Type;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -43,9 +45,12 @@ public record Cut(Table source, Definition definition, Table table) {
     public static Cut of(Table source, Definition definition, Name arrival, List<Finding> findings) {
         Set<String> listed = listed(source, definition, findings);
         Engine.Publishing engine = Engines.publishing(source.engine());
+        Map<String, String> types = overrides(source, definition, findings);
         List<Column> columns = source.columns().stream()
                 .filter(column -> listed.contains(column.name()))
-                .map(column -> column.as(arriving(column.type(), definition, engine)))
+                .map(column -> source.key().contains(column.name()) ? column.required() : column)
+                .map(column ->
+                        column.as(arriving(column.type(), definition, engine)).overridden(types.get(column.name())))
                 .toList();
         Optional<Index> keyIndex = source.indexes().stream()
                 .filter(index -> index.isAlwaysUnique() && index.columns().equals(source.key()))
@@ -94,6 +99,19 @@ public record Cut(Table source, Definition definition, Table table) {
                     "the column list of table " + source.name() + " holds no stored column", "add one to `columns`"));
         }
         return listed;
+    }
+
+    private static Map<String, String> overrides(Table source, Definition definition, List<Finding> findings) {
+        Map<String, String> types = new HashMap<>();
+        definition
+                .types()
+                .forEach((name, type) -> source.columnInAnyCase(name)
+                        .ifPresentOrElse(
+                                column -> types.put(column.name(), type),
+                                () -> findings.add(Finding.problem(
+                                        "table " + source.name() + " has no column " + name,
+                                        "correct the article's `types`"))));
+        return types;
     }
 
     private static Type arriving(Type type, Definition definition, Engine.Publishing engine) {

@@ -14,15 +14,19 @@ import dev.offprint.core.model.Column;
 import dev.offprint.core.model.Field;
 import dev.offprint.core.model.Layout;
 import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Type;
+import dev.offprint.core.model.Value;
+import dev.offprint.core.model.Values;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Turns rows of one layout, from the log or from a snapshot, into an article's rows. For one thread. */
 public final class Selection {
-    private record Slot(int index, Decoder decoder) {}
+    private record Slot(int index, Type.Kind kind, Decoder decoder) {}
 
     private final Cut cut;
     private final Layout layout;
@@ -58,7 +62,10 @@ public final class Selection {
             filter.columns()
                     .forEach(field -> slots.put(
                             field.name(),
-                            new Slot(logged.indexOf(field.name()), Engines.decoder(layout.encoding(), field.type()))));
+                            new Slot(
+                                    logged.indexOf(field.name()),
+                                    field.type().kind(),
+                                    Engines.decoder(layout.encoding(), field.type()))));
         }
         blanking = cut.definition().blanks() == Definition.Blanks.KEEP ? null : new Blanking(cut, layout.encoding());
     }
@@ -102,13 +109,31 @@ public final class Selection {
         return blanking == null ? projected : blanking.apply(projected);
     }
 
+    /** An engine with loose types has its own rules for a value of another kind. A date that is text compares as text. */
+    private static Value comparable(String column, Slot slot, Value value) {
+        Value typed = switch (slot.kind()) {
+            case BOOLEAN, INTEGER, DECIMAL, FLOAT, TEXT -> Values.as(slot.kind(), value);
+            case DATE, TIME, TIMESTAMP, INSTANT ->
+                value instanceof Value.Int || value instanceof Value.Real || value instanceof Value.Bytes
+                        ? null
+                        : value;
+            case DURATION, BYTES, UUID, JSON, OTHER -> value;
+        };
+        if (typed == null) {
+            throw ReplicationException.stop("the value of column " + column + " isn't of the column's type");
+        }
+        return typed;
+    }
+
     private boolean passes(Filter predicate, Row row) {
         int[] fields = row.fields();
         try {
             return predicate.passes(column -> {
                 Slot slot = requireNonNull(slots.get(column));
                 int field = fields[slot.index()];
-                return row.size(field) < 0 ? null : slot.decoder().decode(row, field);
+                return row.size(field) < 0
+                        ? null
+                        : comparable(column, slot, slot.decoder().decode(row, field));
             });
         } catch (ReplicationException e) {
             throw ReplicationException.stop(

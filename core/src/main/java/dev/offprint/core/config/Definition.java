@@ -1,6 +1,7 @@
 package dev.offprint.core.config;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,10 +11,16 @@ import org.jspecify.annotations.Nullable;
  * @param where the row filter, in SQL
  * @param indexes false to leave out all but the key's
  * @param baseTypes whether domains and enums arrive as the types beneath them
+ * @param types for some columns, their types at the subscriber
  */
 public record Definition(
-        @Nullable List<String> columns, @Nullable String where, boolean indexes, boolean baseTypes, Blanks blanks) {
-    public static final Definition WHOLE = new Definition(null, null, true, false, Blanks.KEEP);
+        @Nullable List<String> columns,
+        @Nullable String where,
+        boolean indexes,
+        boolean baseTypes,
+        Blanks blanks,
+        Map<String, String> types) {
+    public static final Definition WHOLE = new Definition(null, null, true, false, Blanks.KEEP, Map.of());
 
     /** What happens to the trailing blanks of character columns. */
     public enum Blanks {

@@ -46,7 +46,8 @@ record Takeover(AgentId id, Registry registry, Source source, Subscriber subscri
                 source.capture().remove(predecessor.store());
                 lines.add("removed from publisher \"%s\" what the lost store %s had put there"
                         .formatted(source.name(), predecessor.store()));
-            } else if (!predecessor.store().equals(id.store())) {
+            } else if (!predecessor.store().equals(id.store())
+                    && !source.capture().removal(predecessor.store()).isEmpty()) {
                 lines.add(
                         "publisher \"%s\" still keeps its log for the store %s, which was in another folder. If that is lost for good, run there:\n%s"
                                 .formatted(

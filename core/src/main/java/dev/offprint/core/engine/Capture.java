@@ -20,6 +20,13 @@ public interface Capture {
      */
     record Bounds(String keeper, long released, long end) {}
 
+    /**
+     * Where a store's log ends.
+     *
+     * @param text what the engine needs beside the place to read on from there, as {@link LogSink#start} was told
+     */
+    record Bookmark(long place, String text) {}
+
     /** What stands in the way of capturing the tables, and what {@link #widen} and {@link #start} would change. */
     List<Finding> check(Collection<Demand> demands);
 
@@ -33,10 +40,15 @@ public interface Capture {
     void narrow(Collection<Name> kept);
 
     /** Makes the publisher keep its log from now on, and returns the place after which it has every commit. */
-    long start(Lifetime lifetime);
+    Bookmark start(Lifetime lifetime);
 
     /** Fails as a lost log if the publisher keeps none for this store. */
-    Bounds bounds();
+    Bounds bounds(Bookmark stored);
+
+    /** Whether reading on would notice a server that doesn't continue this log, so that another identity may be a failover. */
+    default boolean survivesFailover(Bookmark stored) {
+        return false;
+    }
 
     /** Looks for changes that the log won't show, and puts each into the log as a {@link Change.Altered}. */
     void watch();
@@ -45,16 +57,16 @@ public interface Capture {
     long mark();
 
     /** Whether the log or the catalog holds changes that were never read. For use while nothing reads it. */
-    boolean hasUnreadChanges();
+    boolean hasUnreadChanges(Bookmark stored);
 
     /** A snapshot of captured tables, at a place after all transactions older than their capture have ended. */
     Snapshot snapshot(Collection<Name> tables, Lifetime lifetime);
 
     /**
-     * Feeds the log to the sink on the calling thread, until the lifetime ends or something fails. It starts where
+     * Feeds the log to the sink on the calling thread, until the lifetime ends or something fails. It starts at the bookmark or where
      * the log was last released, so it may repeat commits, and releases only what {@link LogSink#durable} covers.
      */
-    void read(LogSink sink, Lifetime lifetime);
+    void read(Bookmark stored, LogSink sink, Lifetime lifetime);
 
     /** Releases the log, so that {@link #start} begins anew. */
     void stop();

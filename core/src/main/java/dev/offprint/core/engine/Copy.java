@@ -72,6 +72,11 @@ public record Copy(
         return state != State.LIVE && state != State.ABANDONED;
     }
 
+    /** Whether its destination is yet to be built from the article, so that what is there now doesn't count. */
+    public boolean awaitsTable() {
+        return isAside() && placement.followsArticle();
+    }
+
     /** Unique among the copies at a subscriber. */
     public String id() {
         return Ids.of(agent.store(), agent.name(), destination.schema(), destination.name());

@@ -2,9 +2,11 @@ package dev.offprint.core.engine;
 
 import dev.offprint.core.article.Cut;
 import dev.offprint.core.config.SnapshotSettings;
+import dev.offprint.core.config.Subscription;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Name;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Creates and fills a subscriber's tables. */
@@ -28,6 +30,14 @@ public interface Destinations {
 
     /** What stands in the way of placing this copy, or will be left out of it. Changes nothing. */
     List<Finding> check(Copy copy);
+
+    /** The type that each of the copy's columns has, or would get, by the column's name. */
+    Map<String, String> declarations(Copy copy);
+
+    /** What a subscription can't ask of this engine. */
+    default List<Finding> check(Subscription subscription) {
+        return List.of();
+    }
 
     /** How many tables can be loaded at once, each in a session of its own. */
     int parallelism();
@@ -53,6 +63,11 @@ public interface Destinations {
      * @param previous what the destination was last filled by, if any
      */
     void reveal(Copy copy, @Nullable Cut previous);
+
+    /** Whether a table is altered inside the transaction, once it is cleared; otherwise {@link #reveal} replaces it whole. */
+    default boolean reshapesInPlace() {
+        return true;
+    }
 
     /** Drops destination tables together, so that those that refer to each other can go. */
     void drop(List<Name> destinations);

@@ -5,6 +5,7 @@ import dev.offprint.core.config.Server;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Type;
 import java.util.List;
+import java.util.Set;
 
 /** One kind of database, found through {@link java.util.ServiceLoader}. It implements the roles that it can play. */
 public interface Engine {
@@ -24,11 +25,20 @@ public interface Engine {
 
         Decoder decoder(Encoding encoding, Type type);
 
+        /** False if its tables can only be copied whole. */
+        default boolean hasLog() {
+            return true;
+        }
+
+        Set<Semantics> semantics();
+
         /** The bytes of a value of any character type. */
         byte[] encodeText(Encoding encoding, String text);
 
         /** The built-in type beneath a domain or an enum, also in an array. Its values have the same bytes. */
-        Type baseType(Type type);
+        default Type baseType(Type type) {
+            return type;
+        }
 
         /** The type of text that has at most so many characters and isn't padded. */
         Type varyingText(int length);

@@ -9,6 +9,8 @@ import dev.offprint.core.model.Type;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** Finds the engine for a server or a stored value. */
@@ -21,12 +23,22 @@ public final class Engines {
     private Engines() {}
 
     public static Engine of(Server server) {
-        String url = server.url().toLowerCase(Locale.ROOT);
-        return ALL.stream()
-                .filter(engine -> engine.urlPrefixes().stream().anyMatch(url::startsWith))
-                .findFirst()
+        return best(server, Engine.class)
                 .orElseThrow(() -> ReplicationException.usage(
                         "the URL of server \"%s\" must start with %s".formatted(server, prefixes(Engine.class))));
+    }
+
+    /** The longest prefix wins, so that an engine's own module comes before the one for any JDBC driver. */
+    private static <T extends Engine> Optional<T> best(Server server, Class<T> role) {
+        String url = server.url().toLowerCase(Locale.ROOT);
+        return ALL.stream()
+                .filter(role::isInstance)
+                .map(role::cast)
+                .flatMap(engine -> engine.urlPrefixes().stream()
+                        .filter(url::startsWith)
+                        .map(prefix -> Map.entry(prefix.length(), engine)))
+                .max(Map.Entry.comparingByKey())
+                .map(Map.Entry::getValue);
     }
 
     public static Engine.Publishing publishing(Server server) {
@@ -52,13 +64,10 @@ public final class Engines {
     }
 
     private static <T extends Engine> T role(Server server, Class<T> role, String verb) {
-        Engine engine = of(server);
-        if (!role.isInstance(engine)) {
-            throw ReplicationException.usage(
-                    "server \"%s\" is %s, which can't %s; use a server whose URL starts with %s"
-                            .formatted(server, engine.name(), verb, prefixes(role)));
-        }
-        return role.cast(engine);
+        return best(server, role)
+                .orElseThrow(() -> ReplicationException.usage(
+                        "server \"%s\" is %s, which can't %s; use a server whose URL starts with %s"
+                                .formatted(server, of(server).name(), verb, prefixes(role))));
     }
 
     private static String prefixes(Class<? extends Engine> role) {

@@ -16,7 +16,9 @@ public record Finding(
         PROBLEM,
         WARNING,
         /** What {@code sync} would change. */
-        CHANGE;
+        CHANGE,
+        /** The type that a column arrives as. */
+        COLUMN;
 
         @JsonValue
         public String word() {

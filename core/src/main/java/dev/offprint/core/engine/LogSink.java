@@ -2,11 +2,16 @@ package dev.offprint.core.engine;
 
 import dev.offprint.core.model.Change;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Takes a publisher's committed transactions, in commit order, on one thread. */
 public interface LogSink {
-    /** The first call, once nobody else can release the log: the commits after its released place follow. */
-    void start(Capture.Bounds bounds);
+    /**
+     * The first call, once nobody else can release the log: the commits after its released place follow.
+     *
+     * @param bookmarks gives the text of a {@link Capture.Bookmark} at the last commit or progress, which is stored with it
+     */
+    void start(Capture.Bounds bounds, Supplier<String> bookmarks);
 
     /** Names the servers that the transaction under way has passed. It precedes the transaction's changes. */
     void route(List<String> servers);
@@ -16,6 +21,9 @@ public interface LogSink {
 
     /** Ends a transaction, with or without changes. */
     void commit(long place, long committedMicros);
+
+    /** Forgets the transaction under way. */
+    void rollback();
 
     /** Says, between transactions, that every commit up to the place has been given. */
     void progress(long place);

@@ -1,11 +1,15 @@
 package dev.offprint.core.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.offprint.core.model.Encoding;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Writes and runs the files of a manual snapshot, which the engine's own client can run too. */
@@ -24,4 +28,27 @@ public interface Scripts {
 
     /** Runs one of these files in the session's transaction. */
     void run(BufferedReader file) throws IOException;
+
+    /** Writes text to a file. */
+    static Consumer<String> printer(OutputStream out) {
+        return text -> {
+            try {
+                out.write(text.getBytes(UTF_8));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        };
+    }
+
+    /** Reads a file in which every statement ends its line. */
+    static void eachStatement(BufferedReader file, Consumer<String> statements) throws IOException {
+        StringBuilder statement = new StringBuilder();
+        for (String line = file.readLine(); line != null; line = file.readLine()) {
+            statement.append(line).append('\n');
+            if (line.endsWith(";")) {
+                statements.accept(statement.toString());
+                statement.setLength(0);
+            }
+        }
+    }
 }

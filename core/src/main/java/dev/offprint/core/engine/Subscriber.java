@@ -37,6 +37,9 @@ public interface Subscriber extends AutoCloseable {
     /** A writer to a copy's table: the staged one while it is staged. */
     TableWriter writer(Copy copy, Encoding encoding);
 
+    /** The rows of a copy's table, for a foreign key's action. */
+    Referrers referrers(Copy copy);
+
     /** Deletes rows of a copy's table, in order with the writers, and so that readers see it only at the commit. */
     void clear(Copy copy, Share share);
 

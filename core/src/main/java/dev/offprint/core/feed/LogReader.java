@@ -10,6 +10,7 @@ import dev.offprint.core.store.Layouts;
 import dev.offprint.core.store.StoredLog;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -36,6 +37,7 @@ final class LogReader implements LogSink {
     private final UnaryOperator<Change> trimming;
     private final Runnable started;
     private final StoredLog.Extent initial;
+    private Supplier<String> bookmarks = () -> "";
     private long durable;
     private long head;
     private long lastCommit;
@@ -84,7 +86,8 @@ final class LogReader implements LogSink {
     }
 
     @Override
-    public void start(Capture.Bounds bounds) {
+    public void start(Capture.Bounds bounds, Supplier<String> given) {
+        bookmarks = given;
         verify(publisher, bounds, head, head);
         durable = bounds.released();
         repeating = durable < head;
@@ -113,10 +116,7 @@ final class LogReader implements LogSink {
     @Override
     public void commit(long place, long committedMicros) {
         if (repeating && isRepeat(place)) {
-            batch.discard();
-            if (hasParts) {
-                log.discardParts();
-            }
+            rollback();
         } else {
             if (hasChanges) {
                 batch.commit(place, committedMicros);
@@ -133,6 +133,16 @@ final class LogReader implements LogSink {
             if (hasParts || batch.size() >= BATCH_BYTES || now - heldSinceNanos > LONGEST_HOLD_NANOS) {
                 store();
             }
+        }
+        hasChanges = false;
+        hasParts = false;
+    }
+
+    @Override
+    public void rollback() {
+        batch.discard();
+        if (hasParts) {
+            log.discardParts();
         }
         hasChanges = false;
         hasParts = false;
@@ -181,9 +191,9 @@ final class LogReader implements LogSink {
 
     private void store() {
         if (batch.hasCommitted()) {
-            log.append(batch.takeCommitted(), head, lastCommit);
+            log.append(batch.takeCommitted(), head, lastCommit, bookmarks.get());
         } else {
-            log.advance(head, lastCommit);
+            log.advance(head, lastCommit, bookmarks.get());
         }
         durable = head;
         commitsUnstored = false;

@@ -56,6 +56,7 @@ final class LogReading {
         try {
             verify();
             capture.read(
+                    bookmark(),
                     readers.apply(() -> {
                         reading.recovered();
                         forgetTrouble();
@@ -90,13 +91,14 @@ final class LogReading {
     void verify() {
         try {
             Position before = head();
+            Capture.Bookmark stored = bookmark();
             String identity = publisher.identity();
-            if (!identity.equals(before.publisher())) {
+            if (!identity.equals(before.publisher()) && !capture.survivesFailover(stored)) {
                 throw ReplicationException.logLost(
                         "publisher \"%s\" was replaced: the store follows %s, and its URL now leads to %s"
                                 .formatted(name, before.publisher(), identity));
             }
-            LogReader.verify(name, capture.bounds(), before.place(), head().place());
+            LogReader.verify(name, capture.bounds(stored), before.place(), head().place());
         } catch (ReplicationException e) {
             throw withRemedy(e);
         }
@@ -119,6 +121,11 @@ final class LogReading {
 
     void forgetTrouble() {
         trouble.remove("");
+    }
+
+    Capture.Bookmark bookmark() {
+        StoredLog.Extent extent = log.extent().orElseThrow();
+        return new Capture.Bookmark(extent.head().place(), extent.bookmark());
     }
 
     private Position head() {

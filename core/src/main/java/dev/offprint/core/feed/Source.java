@@ -140,7 +140,7 @@ public final class Source implements Feed, AutoCloseable {
         Set<Name> claimed = claims.after("", table -> true);
         return !inventory().resolve(subscription).articles().stream()
                         .allMatch(article -> claimed.contains(article.table()))
-                || capture.hasUnreadChanges();
+                || capture.hasUnreadChanges(reading.bookmark());
     }
 
     @Override
@@ -302,7 +302,8 @@ public final class Source implements Feed, AutoCloseable {
             Finding.refuseProblems(capture.check(order.demands()));
             capture.widen(order.demands());
             if (!isCaptured()) {
-                log.start(new Position(publisher.identity(), Ids.random(), capture.start(attempt)));
+                Capture.Bookmark start = capture.start(attempt);
+                log.start(new Position(publisher.identity(), Ids.random(), start.place()), start.text());
             }
             retention.pinHead(agent + SNAPSHOT_PIN);
             startReading();

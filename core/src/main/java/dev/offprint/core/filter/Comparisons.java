@@ -37,13 +37,16 @@ final class Comparisons {
         TextRules rules = Term.derived(left.expression(), List.of(left, right)).rules();
         boolean orders = relation != Relation.EQUAL && relation != Relation.UNEQUAL;
         if (rules != null && !rules.exact()) {
-            throw Parser.refusal("the type or collation of its text takes different spellings for equal");
+            throw Parser.refusal(
+                    "the type or collation of its text takes different spellings for equal. To compare one exact spelling, write cast(COLUMN as binary) = '...'");
         }
         if (orders && (rules == null || !rules.ordersByCodePoint())) {
             throw Parser.refusal(
-                    "the publisher orders that text by a language's rules; use =, IN or LIKE, or give the column the collation \"C\"");
+                    "the publisher orders that text by a language's rules; use =, IN or LIKE, or give the column a collation that orders by code point, such as \"C\"");
         }
-        return new Expression.Comparison(relation, compared(left, right), compared(right, left));
+        return rules != null && rules.padded()
+                ? new Expression.Comparison(relation, left.trimmed(), right.trimmed())
+                : new Expression.Comparison(relation, compared(left, right), compared(right, left));
     }
 
     /** Beside a padded column, a literal and a varchar column lose their trailing blanks too. Plain text doesn't. */

@@ -55,6 +55,11 @@ final class Evaluator {
                     given -> new Value.Text(Texts.cased(given.get(0).text(), cased.upper(), cased.casing())));
         }
         Expression.Call call = (Expression.Call) expression;
+        if (call.function() == Expression.Builtin.NULLIF) {
+            Value value = evaluate(call.arguments().get(0), row);
+            Value other = evaluate(call.arguments().get(1), row);
+            return value != null && other != null && compare(value, other) == 0 ? null : value;
+        }
         if (call.function() != Expression.Builtin.COALESCE) {
             return strictly(call.arguments(), row, given -> call(call, given));
         }
@@ -149,7 +154,7 @@ final class Evaluator {
         long number = given.size() > 1 && given.get(1) instanceof Value.Int integer ? integer.value() : 0;
         return switch (call.function()) {
             case ABS -> Numbers.abs(given.get(0), call.sort());
-            case COALESCE -> given.get(0);
+            case COALESCE, NULLIF -> given.get(0);
             case LENGTH -> new Value.Int(Texts.length(text));
             case STRPOS -> new Value.Int(text.contains(second) ? text.codePointCount(0, text.indexOf(second)) + 1 : 0);
             case JOIN -> new Value.Text(text + second);

@@ -73,6 +73,7 @@ public sealed interface Expression {
         LEFT,
         LENGTH,
         LTRIM,
+        NULLIF,
         REPLACE,
         RIGHT,
         RPAD,

@@ -4,6 +4,7 @@ import dev.offprint.core.ReplicationException;
 import dev.offprint.core.filter.Expression.Builtin;
 import dev.offprint.core.filter.Expression.Sort;
 import dev.offprint.core.model.TextRules;
+import dev.offprint.core.model.Type;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -134,6 +135,15 @@ final class Functions {
     }
 
     static Term cast(Term value, String type) {
+        if (type.equalsIgnoreCase("binary")
+                && value.origin() != null
+                && value.origin().kind() == Type.Kind.TEXT) {
+            return new Term(
+                    value.isPadded() ? value.trimmed() : value.expression(),
+                    null,
+                    new TextRules(true, false, false, false, TextRules.Casing.UNKNOWN),
+                    false);
+        }
         Sort sort = switch (type.toLowerCase(Locale.ROOT).replaceAll("\\s+", " ")) {
             case "smallint", "int2" -> Sort.INT16;
             case "int", "integer", "int4" -> Sort.INT32;

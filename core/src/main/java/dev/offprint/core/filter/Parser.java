@@ -1,6 +1,7 @@
 package dev.offprint.core.filter;
 
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.Engines;
 import dev.offprint.core.filter.Expression.Relation;
 import dev.offprint.core.filter.Expression.Sort;
 import dev.offprint.core.model.Column;
@@ -48,7 +49,7 @@ final class Parser {
 
     /** Passes over quoted text and types' names, and captures a word that no bracket or literal follows. */
     private static final Pattern WORDS = Pattern.compile(
-            "(?iU)'[^']*+'|\"[^\"]*+\"|(?:::|\\bas\\s)\\s*\\w++|timestamp\\s+with(?:out)?\\s+time\\s+zone|\\b(\\w++)(?!\\s*[('])");
+            "(?iU)'[^']*+'|`[^`]*+`|\"[^\"]*+\"|(?:::|\\bas\\s)\\s*\\w++|timestamp\\s+with(?:out)?\\s+time\\s+zone|\\b(\\w++)(?!\\s*[('])");
 
     private static final Set<String> SYNTAX = Set.of(
             "and",
@@ -72,10 +73,12 @@ final class Parser {
 
     private final Table table;
     private final Set<Field> columns = new LinkedHashSet<>();
+    private final Dialect dialect;
     private int depth;
 
     private Parser(Table table) {
         this.table = table;
+        dialect = new Dialect(Engines.publishing(table.engine()).semantics());
     }
 
     static ReplicationException refusal(String reason) {
@@ -91,7 +94,7 @@ final class Parser {
             Object syntax = CCJSqlParserUtil.parseCondExpression(
                     withColumnsQuoted(predicate, table), false, parser -> parser.withAllowComplexParsing(false));
             Parser parser = new Parser(table);
-            return new Filter(parser.term(syntax).as(Sort.BOOLEAN), List.copyOf(parser.columns));
+            return new Filter(parser.truth(syntax), List.copyOf(parser.columns));
         } catch (JSQLParserException e) {
             throw refusal("it isn't a SQL predicate: "
                     + String.valueOf(e.getMessage())
@@ -119,6 +122,10 @@ final class Parser {
         return refusal("it has more than " + DEEPEST + " levels; use IN for a long list");
     }
 
+    private Expression truth(Object syntax) {
+        return dialect.truth(term(syntax));
+    }
+
     private Term term(Object syntax) {
         if (++depth > DEEPEST) {
             throw tooDeep();
@@ -134,17 +141,15 @@ final class Parser {
             BinaryExpression both = (BinaryExpression) syntax;
             predicate = new Expression.Junction(
                     syntax instanceof AndExpression,
-                    List.of(
-                            term(both.getLeftExpression()).as(Sort.BOOLEAN),
-                            term(both.getRightExpression()).as(Sort.BOOLEAN)));
+                    List.of(truth(both.getLeftExpression()), truth(both.getRightExpression())));
         } else if (syntax instanceof NotExpression not && !not.isExclamationMark()) {
-            predicate = negated(true, term(not.getExpression()).as(Sort.BOOLEAN));
+            predicate = negated(true, truth(not.getExpression()));
         } else if (syntax instanceof IsNullExpression test) {
             predicate =
                     negated(test.isNot() || test.isUseNotNull(), Comparisons.isNull(term(test.getLeftExpression())));
         } else if (syntax instanceof IsBooleanExpression test) {
-            predicate =
-                    negated(!test.isNot(), Comparisons.distinct(term(test.getLeftExpression()), bool(test.isTrue())));
+            predicate = negated(
+                    !test.isNot(), Comparisons.distinct(Term.of(truth(test.getLeftExpression())), bool(test.isTrue())));
         } else if (syntax instanceof IsDistinctExpression test) {
             predicate = negated(
                     test.isNot(),
@@ -152,7 +157,7 @@ final class Parser {
         } else if (syntax instanceof InExpression in
                 && in.getRightExpression() instanceof ExpressionList<?> list
                 && !list.isEmpty()) {
-            predicate = negated(in.isNot(), Comparisons.in(term(in.getLeftExpression()), terms(list)));
+            predicate = negated(in.isNot(), dialect.in(term(in.getLeftExpression()), terms(list)));
         } else if (syntax instanceof Between between && !between.isUsingSymmetric()) {
             Term value = term(between.getLeftExpression());
             predicate = negated(
@@ -160,8 +165,10 @@ final class Parser {
                     new Expression.Junction(
                             true,
                             List.of(
-                                    Comparisons.of(Relation.AT_LEAST, value, term(between.getBetweenExpressionStart())),
-                                    Comparisons.of(Relation.AT_MOST, value, term(between.getBetweenExpressionEnd())))));
+                                    dialect.compare(
+                                            Relation.AT_LEAST, value, term(between.getBetweenExpressionStart())),
+                                    dialect.compare(
+                                            Relation.AT_MOST, value, term(between.getBetweenExpressionEnd())))));
         } else if (syntax instanceof LikeExpression like) {
             predicate = negated(like.isNot(), like(like));
         } else if (syntax instanceof BinaryExpression both) {
@@ -170,7 +177,7 @@ final class Parser {
                     .filter(relation -> relation.symbol().equals(symbol))
                     .findFirst()
                     .map(relation ->
-                            Comparisons.of(relation, term(both.getLeftExpression()), term(both.getRightExpression())));
+                            dialect.compare(relation, term(both.getLeftExpression()), term(both.getRightExpression())));
         }
         return Optional.ofNullable(predicate);
     }
@@ -182,10 +189,10 @@ final class Parser {
                 || !(like.getEscape() == null || like.getEscape() instanceof StringValue)) {
             throw unknown(like);
         }
-        return Comparisons.like(
+        return dialect.like(
                 term(like.getLeftExpression()),
                 term(like.getRightExpression()),
-                like.getEscape() instanceof StringValue escape ? text(escape) : "\\",
+                like.getEscape() instanceof StringValue escape ? text(escape) : null,
                 anyCase);
     }
 
@@ -195,23 +202,23 @@ final class Parser {
                 && column.getArrayConstructor() == null) {
             return column(column.getColumnName());
         } else if (syntax instanceof StringValue string) {
-            return Term.literal(text(string));
+            return dialect.literal(text(string));
         } else if (syntax instanceof NullValue) {
             return Term.literal(null);
         } else if (syntax instanceof BooleanValue bool) {
-            return bool(bool.getValue());
+            return dialect.bool(bool.getValue());
         } else if (syntax instanceof LongValue || syntax instanceof DoubleValue) {
-            return Term.of(Literals.number(syntax.toString()));
+            return dialect.number(syntax.toString());
         } else if (syntax instanceof SignedExpression signed && signed.getSign() != '~') {
             return signed(signed);
         } else if (syntax instanceof ExpressionList<?> list && list.size() == 1) {
             return term(list.get(0));
         } else if (syntax instanceof DateTimeLiteralExpression literal) {
-            return Functions.cast(
+            return dialect.cast(
                     Term.literal(literal.getValue().replace("'", "")),
                     literal.getType().name());
         } else if (syntax instanceof CastExpression cast && cast.getColDataType() != null) {
-            return Functions.cast(
+            return dialect.cast(
                     term(cast.getLeftExpression()), cast.getColDataType().toString());
         } else if (syntax instanceof TrimFunction trim) {
             return trim(trim);
@@ -222,8 +229,8 @@ final class Parser {
             List<Term> sides = List.of(term(both.getLeftExpression()), term(both.getRightExpression()));
             String symbol = both.getStringExpression();
             return symbol.equals("||")
-                    ? Functions.call(symbol, sides)
-                    : Functions.arithmetic(symbol.charAt(0), sides.get(0), sides.get(1));
+                    ? dialect.call(symbol, sides)
+                    : dialect.arithmetic(symbol.charAt(0), sides.get(0), sides.get(1));
         }
         throw unknown(syntax);
     }
@@ -231,10 +238,10 @@ final class Parser {
     private Term signed(SignedExpression signed) {
         Object inner = signed.getExpression();
         if (inner instanceof LongValue || inner instanceof DoubleValue) {
-            return Term.of(Literals.number(signed.getSign() + inner.toString()));
+            return dialect.number(signed.getSign() + inner.toString());
         }
         Term value = term(inner);
-        return Functions.arithmetic(signed.getSign(), Term.of(Term.literal("0").as(value.sort())), value);
+        return dialect.arithmetic(signed.getSign(), Term.of(Term.literal("0").as(value.sort())), value);
     }
 
     private Term trim(TrimFunction trim) {
@@ -245,7 +252,7 @@ final class Parser {
             Collections.reverse(given);
         }
         TrimFunction.TrimSpecification side = trim.getTrimSpecification();
-        return Functions.call(
+        return dialect.call(
                 side == TrimFunction.TrimSpecification.LEADING
                         ? "ltrim"
                         : side == TrimFunction.TrimSpecification.TRAILING ? "rtrim" : "btrim",
@@ -255,24 +262,25 @@ final class Parser {
     private Term function(net.sf.jsqlparser.expression.Function function) {
         String name = function.getName().toLowerCase(Locale.ROOT);
         if (function.getNamedParameters() == null) {
-            return Functions.call(name, function.getParameters() == null ? List.of() : terms(function.getParameters()));
+            return dialect.call(name, function.getParameters() == null ? List.of() : terms(function.getParameters()));
         }
         List<Term> given = terms(function.getNamedParameters());
         String words = String.join(" ", function.getNamedParameters().getNames())
                 .strip()
                 .toLowerCase(Locale.ROOT);
         if (name.equals("position") && words.equals("in")) {
-            return Functions.call("strpos", List.of(given.get(1), given.get(0)));
+            return dialect.call("strpos", List.of(given.get(1), given.get(0)));
         } else if (name.equals("substring") && words.matches("from( for)?")) {
-            return Functions.call(name, given);
+            return dialect.call(name, given);
         }
         throw unknown(function);
     }
 
     private Term column(String spelling) {
-        boolean quoted = spelling.startsWith("\"");
+        String quote = spelling.substring(0, 1);
+        boolean quoted = quote.equals("\"") || quote.equals("`");
         String name = quoted
-                ? spelling.substring(1, spelling.length() - 1).replace("\"\"", "\"")
+                ? spelling.substring(1, spelling.length() - 1).replace(quote + quote, quote)
                 : spelling.toLowerCase(Locale.ROOT);
         Column column = (quoted ? table.column(name) : table.columnInAnyCase(name))
                 .orElseThrow(() -> refusal(
@@ -282,7 +290,7 @@ final class Parser {
                     "the values of the generated column " + column.name() + " aren't in the log; use its expression");
         }
         columns.add(new Field(column.name(), column.type()));
-        return Term.column(column);
+        return dialect.column(column);
     }
 
     private List<Term> terms(List<?> syntax) {

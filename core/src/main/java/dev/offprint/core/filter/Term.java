@@ -47,7 +47,7 @@ record Term(
             case TIME -> Sort.TIME;
             case TIMESTAMP -> Sort.TIMESTAMP;
             case INSTANT -> Sort.INSTANT;
-            case BYTES, JSON, OTHER -> Sort.OPAQUE;
+            case DURATION, BYTES, JSON, OTHER -> Sort.OPAQUE;
         };
         return new Term(new Expression.Reference(column.name(), sort), type, column.rules(), false);
     }

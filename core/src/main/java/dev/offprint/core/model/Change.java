@@ -43,6 +43,23 @@ public sealed interface Change {
 
     record Truncate(Name table) implements Change {}
 
-    /** The table changed in a way that no rows in the log describe. */
+    /**
+     * A row that others refer to was deleted, or with {@code after} got another key, and the log doesn't show what became of
+     * them. Its rows hold only the columns that are referred to.
+     */
+    record Cascade(Layout layout, Row before, @Nullable Row after) implements Change {
+        @Override
+        public Name table() {
+            return layout.table();
+        }
+    }
+
+    /** The log lacks changes to the table, for a cause that the user must mend. */
+    record Gap(Name table, String cause) implements Change {}
+
+    /** The log may lack changes to the table, and nobody is at fault: it is to be copied again. */
+    record Stale(Name table, String cause) implements Change {}
+
+    /** The table's description changed. */
     record Altered(Name table, String how) implements Change {}
 }

@@ -15,7 +15,7 @@ public final class Row {
     /** The size that stands for SQL's NULL. */
     public static final int NULL = -1;
 
-    /** The size that stands for a large value that an update left alone, and the log left out. */
+    /** The size that stands for a value that an update left alone, and the log left out. */
     public static final int UNCHANGED = -2;
 
     private final byte[] bytes;
@@ -121,14 +121,22 @@ public final class Row {
 
     /** This row with its unchanged values taken from an earlier version, where that holds them. */
     public Row over(Row earlier) {
+        return over(earlier, NULL);
+    }
+
+    /** The same from an old key, whose NULLs are the fields that it leaves out. */
+    public Row overKey(Row key) {
+        return over(key, 0);
+    }
+
+    private Row over(Row earlier, int leastSize) {
         if (isComplete()) {
             return this;
         }
         Buffer out = new Buffer(length + earlier.length).putShort(count());
         int old = earlier.first();
         for (int field = first(); field < offset + length; field = next(field), old = earlier.next(old)) {
-            // A large value is never NULL, so an earlier NULL is a field that an old key leaves out.
-            if (size(field) == UNCHANGED && earlier.size(old) >= 0) {
+            if (size(field) == UNCHANGED && earlier.size(old) >= leastSize) {
                 earlier.copy(old, out);
             } else {
                 copy(field, out);

@@ -6,9 +6,11 @@ package dev.offprint.core.model;
  * @param exact whether two texts are equal only if their characters are
  * @param countsCharacters false if it takes each byte for a character
  * @param ordersByCodePoint false for the order of a language
+ * @param padded whether comparisons ignore trailing blanks, whatever the type
  */
-public record TextRules(boolean exact, boolean countsCharacters, boolean ordersByCodePoint, Casing casing) {
-    public static final TextRules UNKNOWN = new TextRules(false, false, false, Casing.UNKNOWN);
+public record TextRules(
+        boolean exact, boolean countsCharacters, boolean ordersByCodePoint, boolean padded, Casing casing) {
+    public static final TextRules UNKNOWN = new TextRules(false, false, false, false, Casing.UNKNOWN);
 
     /** What {@code upper} and {@code lower} do. */
     public enum Casing {
@@ -26,6 +28,7 @@ public record TextRules(boolean exact, boolean countsCharacters, boolean ordersB
                 exact && other.exact,
                 countsCharacters && other.countsCharacters,
                 ordersByCodePoint && other.ordersByCodePoint,
+                padded || other.padded,
                 casing == other.casing ? casing : Casing.UNKNOWN);
     }
 }

@@ -1,7 +1,5 @@
 package dev.offprint.core.model;
 
-import java.util.UUID;
-
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
@@ -35,6 +33,8 @@ public sealed interface Type {
         BYTES,
         DATE,
         TIME,
+        /** A signed length of time, in hours, minutes and seconds. */
+        DURATION,
         TIMESTAMP,
         INSTANT,
         UUID,
@@ -46,6 +46,14 @@ public sealed interface Type {
 
     default Kind kind() {
         return Kind.OTHER;
+    }
+
+    /** What its publisher's users call it. */
+    default String label() {
+        if (this instanceof Array array) {
+            return array.element().label() + "[]";
+        }
+        return this instanceof Scalar scalar ? scalar.declaration() : name().toString();
     }
 
     /** The type beneath any domains. */

@@ -5,7 +5,10 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.HexFormat;
 
-/** A decoded value that isn't NULL: what passes between unlike engines. */
+/**
+ * A decoded value that isn't NULL: what passes between unlike engines. One that its column's kind has no room for, such as
+ * a zero date or a word among integers, comes as what it is; {@link Values#as} tells whether a subscriber can take it.
+ */
 public sealed interface Value {
     /** The value as ISO or plain decimal text, which loses nothing. */
     String text();
@@ -56,10 +59,13 @@ public sealed interface Value {
         }
     }
 
-    /** Microseconds since midnight; 24:00:00 is one of them. */
+    /** Microseconds since midnight, of which 24:00:00 is one, or a duration. */
     record Time(long micros) implements Value {
         @Override
         public String text() {
+            if (micros < 0) {
+                return "-" + new Time(-micros).text();
+            }
             long seconds = micros / 1_000_000;
             StringBuilder text = new StringBuilder(15);
             for (long part : new long[] {seconds / 3600, seconds / 60 % 60, seconds % 60}) {

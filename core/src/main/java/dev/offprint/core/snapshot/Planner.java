@@ -92,6 +92,7 @@ public final class Planner {
                                 && existing != Existing.DROP),
                 false,
                 false);
+        findings.addAll(destinations.check(subscription));
         if (findings.size() == known) {
             obstacle(article, copy, state, previous)
                     .ifPresentOrElse(findings::add, () -> findings.addAll(destinations.check(copy)));

@@ -54,11 +54,19 @@ public final class Reveal {
                 .toList());
         for (Copy copy : staged) {
             try {
-                holdings.replaced(copy, subscriptions.apply(copy).existing()).ifPresent(share -> clear(copy, share));
-                if (copy.placement() == Copy.Placement.RESHAPE
-                        && destinations.state(copy.destination()) != Destinations.State.EMPTY) {
+                boolean reshapes = copy.placement() == Copy.Placement.RESHAPE;
+                Optional<Share> replaced =
+                        holdings.replaced(copy, subscriptions.apply(copy).existing());
+                if (reshapes
+                        && replaced.map(Share::filter)
+                                .filter(filter ->
+                                        destinations.holds(copy.destination(), new Share(filter.complement())))
+                                .isPresent()) {
                     throw ReplicationException.busy(
                             "it got rows outside the article's filter while its snapshot was loaded");
+                }
+                if (!reshapes || destinations.reshapesInPlace()) {
+                    replaced.ifPresent(share -> clear(copy, share));
                 }
                 destinations.reveal(
                         copy,

@@ -124,8 +124,9 @@ public final class SnapshotAgent {
 
     private void load(Subscriber subscriber, Copy copy, SnapshotProgress.Meter meter, Lifetime session) {
         try {
-            subscriber.destinations().createStaging(copy);
+            // First, since on some engines creating a table commits.
             subscriber.ledger().put(copy.in(Copy.State.LOADING));
+            subscriber.destinations().createStaging(copy);
             long rows = Loading.run(snapshot, copy, settings, new Committing(subscriber, copy), meter, session);
             subscriber.destinations().finishStaging(copy);
             subscriber.ledger().put(copy);

@@ -51,6 +51,10 @@ public final class BatchReader {
                 case 'D' -> changes.add(new Change.Delete(layout(in, numbered), row(in)));
                 case 'T' -> changes.add(new Change.Truncate(new Name(text(in), text(in))));
                 case 'A' -> changes.add(new Change.Altered(new Name(text(in), text(in)), text(in)));
+                case 'G' -> changes.add(new Change.Gap(new Name(text(in), text(in)), text(in)));
+                case 'S' -> changes.add(new Change.Stale(new Name(text(in), text(in)), text(in)));
+                case 'X' -> changes.add(new Change.Cascade(layout(in, numbered), row(in), null));
+                case 'Y' -> changes.add(new Change.Cascade(layout(in, numbered), row(in), row(in)));
                 case 'C' -> {
                     long weight = weight(in.position() - start, changes);
                     transactions.add(new Transaction(

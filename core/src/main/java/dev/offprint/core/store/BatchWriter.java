@@ -10,6 +10,7 @@ import dev.offprint.core.model.Transaction;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Builds batches. A batch is a version byte and then records, each a tag and its content:
@@ -23,6 +24,10 @@ import java.util.Map;
  * D  layout, row             delete
  * T  schema, name            truncate
  * A  schema, name, how       altered
+ * G  schema, name, cause     gap
+ * S  schema, name, cause     stale
+ * X  layout, row             cascade of a delete
+ * Y  layout, row, row        cascade of an update
  * C  place, time             commit
  * </pre>
  *
@@ -75,14 +80,26 @@ public final class BatchWriter {
             }
         } else if (change instanceof Change.Delete delete) {
             begin('D', delete.layout()).put(delete.before());
+        } else if (change instanceof Change.Cascade cascade) {
+            Row after = cascade.after();
+            begin(after == null ? 'X' : 'Y', cascade.layout()).put(cascade.before());
+            Optional.ofNullable(after).ifPresent(out::put);
+        } else if (change instanceof Change.Altered altered) {
+            about('A', change).text(altered.how());
+        } else if (change instanceof Change.Gap gap) {
+            about('G', change).text(gap.cause());
+        } else if (change instanceof Change.Stale stale) {
+            about('S', change).text(stale.cause());
         } else {
-            out.put(change instanceof Change.Truncate ? 'T' : 'A');
-            text(change.table().schema());
-            text(change.table().name());
-            if (change instanceof Change.Altered altered) {
-                text(altered.how());
-            }
+            about('T', change);
         }
+    }
+
+    private BatchWriter about(char tag, Change change) {
+        out.put(tag);
+        text(change.table().schema());
+        text(change.table().name());
+        return this;
     }
 
     public void commit(long commitPlace, long committedMicros) {

@@ -12,8 +12,9 @@ public interface StoredLog {
      * @param floor every transaction after this place is still stored
      * @param head every transaction up to this position has been stored
      * @param lastCommit the place of the last commit seen, with or without changes; 0 before the first
+     * @param bookmark what the publisher's engine needs to read on from the head
      */
-    record Extent(long floor, Position head, long lastCommit) {}
+    record Extent(long floor, Position head, long lastCommit, String bookmark) {}
 
     /** The transactions after some place, and when the oldest of them was stored. */
     record Backlog(long transactions, long changes, long oldestStoredMicros) {}
@@ -30,10 +31,10 @@ public interface StoredLog {
     Optional<Extent> extent();
 
     /** Begins an empty log after a position. */
-    void start(Position position);
+    void start(Position position, String bookmark);
 
     /** Adds whole transactions, or the last part of a large one, and moves the head. Durable on return. */
-    void append(Batch batch, long head, long lastCommit);
+    void append(Batch batch, long head, long lastCommit, String bookmark);
 
     /** Adds a part of a large transaction, which readers see only after its last. */
     void appendPart(Batch part);
@@ -42,7 +43,7 @@ public interface StoredLog {
     void discardParts();
 
     /** Moves the head over log that held no changes. Durable on return. */
-    void advance(long head, long lastCommit);
+    void advance(long head, long lastCommit, String bookmark);
 
     Cursor read(long after);
 

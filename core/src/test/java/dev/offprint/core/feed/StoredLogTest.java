@@ -50,7 +50,7 @@ class StoredLogTest {
     @BeforeEach
     void open() {
         store = EmbeddedStore.open(folder);
-        store.log("pub").start(START);
+        store.log("pub").start(START, "");
         reopen(START.place());
     }
 
@@ -65,7 +65,7 @@ class StoredLogTest {
         store = EmbeddedStore.open(folder);
         log = store.log("pub");
         reader = new LogReader("pub", log, new Layouts(store.catalog()), change -> change, () -> {});
-        reader.start(new Capture.Bounds("slot", released, Long.MAX_VALUE));
+        reader.start(new Capture.Bounds("slot", released, Long.MAX_VALUE), () -> "");
     }
 
     private List<Change> give(String table, int rows) {

@@ -1,12 +1,18 @@
 package dev.offprint.jdbc;
 
+import dev.offprint.core.Ids;
 import dev.offprint.core.Json;
+import dev.offprint.core.ReplicationException;
 import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Ledger;
 import dev.offprint.core.model.Position;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
 
 /** A subscriber's ledger as tables, with one for the receipts of manual snapshots. The engine says how they come and go. */
 public abstract class JdbcLedger implements Ledger {
@@ -28,34 +34,63 @@ public abstract class JdbcLedger implements Ledger {
     /** The connection, in a transaction that may write, with the session's earlier writes sent. */
     protected abstract Sql writing();
 
+    /** The statements that create the ledger's tables, by the table's name. */
+    protected final Map<String, String> definitions(IntFunction<String> shortText, String longText, String bigint) {
+        String agent = "store %s not null, agent %s not null".formatted(shortText.apply(32), shortText.apply(300));
+        Map<String, String> tables = new LinkedHashMap<>();
+        tables.put(
+                positions,
+                "%s, publisher %s not null, epoch %s not null, place %s not null, primary key (store, agent)"
+                        .formatted(agent, shortText.apply(2000), shortText.apply(32), bigint));
+        tables.put(
+                receipts,
+                "id %s not null primary key, loaded integer not null, constraint \"this snapshot is loaded already, or out of date\" check (loaded < 2)"
+                        .formatted(shortText.apply(32)));
+        tables.put(
+                copies,
+                "%s, destination %s not null, aside integer not null, body %s not null, primary key (store, agent, destination, aside)"
+                        .formatted(agent, shortText.apply(32), longText));
+        tables.replaceAll("create table %s (%s)"::formatted);
+        return tables;
+    }
+
+    /** For an engine that has the type {@code text}, and creates tables inside a transaction. */
     protected final void createTables() {
-        writing()
-                .execute(
-                        "create table if not exists " + positions + " (store text not null, agent text not null,"
-                                + " publisher text not null, epoch text not null, place bigint not null, primary key (store, agent))");
-        writing()
-                .execute("create table if not exists " + copies + " (store text not null, agent text not null,"
-                        + " destination text not null, aside integer not null, body text not null,"
-                        + " primary key (store, agent, destination, aside))");
-        writing()
-                .execute(
-                        "create table if not exists " + receipts
-                                + " (id text primary key, loaded integer not null constraint \"this snapshot is loaded already, or out of date\" check (loaded < 2))");
+        Sql sql = writing();
+        if (!isInstalled()) {
+            definitions(length -> "text", "text", "bigint").values().forEach(sql::execute);
+        }
+    }
+
+    /** Moves a position by compare-and-set, or fails as busy. */
+    public final void move(AgentId agent, long from, long to) {
+        Sql sql = writing();
+        if (!isInstalled()
+                || sql.update(
+                                "update " + positions + " set place = ? where store = ? and agent = ? and place = ?",
+                                to,
+                                agent.store(),
+                                agent.name(),
+                                from)
+                        != 1) {
+            throw ReplicationException.busy(movedByAnother());
+        }
     }
 
     /** Returns whether they were unused. */
     protected final boolean dropTablesIfUnused() {
-        if (writing().exists("select 1 from " + positions + " union all select 1 from " + copies + " limit 1")) {
+        if (writing().number("select count(*) from " + positions) + writing().number("select count(*) from " + copies)
+                > 0) {
             return false;
         }
-        writing().execute("drop table " + positions);
         writing().execute("drop table " + copies);
+        writing().execute("drop table " + positions);
         writing().execute("drop table " + receipts);
         return true;
     }
 
     @Override
-    public final Optional<Position> position(AgentId agent) {
+    public Optional<Position> position(AgentId agent) {
         return !isInstalled()
                 ? Optional.empty()
                 : reading()
@@ -88,10 +123,9 @@ public abstract class JdbcLedger implements Ledger {
     public final List<Copy> copies() {
         return !isInstalled()
                 ? List.of()
-                : reading()
-                        .list(
-                                "select body from " + copies + " order by destination",
-                                row -> Json.read(row.getString(1), Copy.class));
+                : reading().list("select body from " + copies, row -> Json.read(row.getString(1), Copy.class)).stream()
+                        .sorted(Comparator.comparing(copy -> copy.destination().toString()))
+                        .toList();
     }
 
     @Override
@@ -126,7 +160,7 @@ public abstract class JdbcLedger implements Ledger {
     /** Breaks a constraint whose name is the message, since not every engine has a statement that raises one. */
     @Override
     public final String requiringWait(Copy copy) {
-        return "insert into %s select '', 2 where not exists (select 1 from %1$s where id = '%s' and loaded = 0);\n"
+        return "insert into %s select '', 2 from (select 1) one where not exists (select 1 from %1$s where id = '%s' and loaded = 0);\n"
                 .formatted(receipts, copy.receipt());
     }
 
@@ -138,8 +172,7 @@ public abstract class JdbcLedger implements Ledger {
     }
 
     private static String destination(Copy copy) {
-        return Sql.quote(copy.destination().schema()) + "."
-                + Sql.quote(copy.destination().name());
+        return Ids.of(copy.destination().schema(), copy.destination().name());
     }
 
     /** What to say when a position wasn't where its agent left it. */

@@ -25,12 +25,19 @@ public final class RowStatements {
     }
 
     private final Sql sql;
+    private final int mostRows;
     private final Map<String, PreparedStatement> prepared = new LinkedHashMap<>(16, 0.75f, true);
     private @Nullable PreparedStatement pending;
     private int rows;
     private long bytes;
 
     public RowStatements(Sql sql) {
+        this(sql, MOST_ROWS);
+    }
+
+    /** One row at a time suits a driver whose batches don't say how many rows each statement touched. */
+    public RowStatements(Sql sql, int mostRows) {
+        this.mostRows = mostRows;
         this.sql = sql;
     }
 
@@ -46,12 +53,17 @@ public final class RowStatements {
             }
             pending = next;
             binding.bind(next);
+            if (mostRows == 1) {
+                pending = null;
+                expectOne(next.executeUpdate());
+                return;
+            }
             next.addBatch();
         } catch (SQLException e) {
             throw sql.failure(e);
         }
         bytes += size;
-        if (++rows == MOST_ROWS || bytes >= MOST_BYTES) {
+        if (++rows == mostRows || bytes >= MOST_BYTES) {
             flush();
         }
     }
@@ -77,9 +89,7 @@ public final class RowStatements {
         bytes = 0;
         try {
             for (int count : statement.executeBatch()) {
-                if (count != 1) {
-                    throw unexpectedCount(count);
-                }
+                expectOne(count);
             }
             statement.clearParameters();
         } catch (SQLException e) {
@@ -87,11 +97,14 @@ public final class RowStatements {
         }
     }
 
-    private static ReplicationException unexpectedCount(int count) {
+    public static void expectOne(long count) {
+        if (count == 1) {
+            return;
+        }
         String fault = count == 0
                 ? "the row isn't there at the subscriber, or a trigger there left it out"
                 : count + " rows at the subscriber have that key";
-        return ReplicationException.stop(fault);
+        throw ReplicationException.stop(fault);
     }
 
     /** Forgets what was held back, and the statements, which a failure may have left unusable. */

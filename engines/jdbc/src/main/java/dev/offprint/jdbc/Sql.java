@@ -21,6 +21,12 @@ public final class Sql implements AutoCloseable {
         T read(ResultSet row) throws SQLException;
     }
 
+    public interface Call<T> {
+        T on(Connection connection) throws SQLException;
+    }
+
+    private static final int ROWS_PER_FETCH = 100;
+
     private final Connection connection;
     private final Function<SQLException, ReplicationException> wording;
     private final Runnable closed;
@@ -84,13 +90,53 @@ public final class Sql implements AutoCloseable {
     public <T> List<T> list(String sql, Reading<T> reading, Object... parameters) {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, parameters);
+            return listOf(unused -> statement.executeQuery(), reading);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Reads a result of any size, where the driver can, without holding it. */
+    public void each(String sql, RowStatements.Binding binding, Reading<?> reading) {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            statement.setFetchSize(ROWS_PER_FETCH);
+            binding.bind(statement);
             try (ResultSet rows = statement.executeQuery()) {
-                List<T> list = new ArrayList<>();
                 while (rows.next()) {
-                    list.add(reading.read(rows));
+                    reading.read(rows);
                 }
-                return list;
             }
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    public long updateWith(String sql, RowStatements.Binding binding) {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            binding.bind(statement);
+            return statement.executeUpdate();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Calls the driver itself. */
+    public <T> T call(Call<T> call) {
+        try {
+            return call.on(connection);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Reads a result that the driver gives, such as its metadata. */
+    public <T> List<T> listOf(Call<ResultSet> call, Reading<T> reading) {
+        try (ResultSet rows = call.on(connection)) {
+            List<T> list = new ArrayList<>();
+            while (rows.next()) {
+                list.add(reading.read(rows));
+            }
+            return list;
         } catch (SQLException e) {
             throw failure(e);
         }
@@ -115,6 +161,16 @@ public final class Sql implements AutoCloseable {
 
     public long number(String sql, Object... parameters) {
         return list(sql, row -> row.getLong(1), parameters).get(0);
+    }
+
+    /** Runs a new session's set-up, and closes it if that fails. */
+    public <T> T setUp(Function<Sql, T> work) {
+        try {
+            return work.apply(this);
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
     /** From now on, statements belong to a transaction that the caller ends. */

@@ -7,6 +7,7 @@ import dev.offprint.core.config.Server;
 import dev.offprint.core.engine.Decoder;
 import dev.offprint.core.engine.Engine;
 import dev.offprint.core.engine.Publisher;
+import dev.offprint.core.engine.Semantics;
 import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Name;
@@ -17,6 +18,7 @@ import dev.offprint.postgres.connect.PostgresUrl;
 import dev.offprint.postgres.publisher.PostgresPublisher;
 import dev.offprint.postgres.subscriber.PostgresSubscriber;
 import java.util.List;
+import java.util.Set;
 
 /** PostgreSQL, as publisher and subscriber. */
 public final class PostgresEngine implements Engine.Publishing, Engine.Subscribing {
@@ -43,6 +45,11 @@ public final class PostgresEngine implements Engine.Publishing, Engine.Subscribi
     @Override
     public Decoder decoder(Encoding encoding, Type type) {
         return Decoders.of(encoding, type);
+    }
+
+    @Override
+    public Set<Semantics> semantics() {
+        return Set.of();
     }
 
     @Override

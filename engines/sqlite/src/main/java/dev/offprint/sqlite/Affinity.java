@@ -1,7 +1,10 @@
 package dev.offprint.sqlite;
 
+import dev.offprint.core.model.Column;
+import dev.offprint.core.model.Table;
 import dev.offprint.core.model.Type;
 import dev.offprint.core.model.Value;
+import dev.offprint.jdbc.write.Blueprint;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.UUID;
@@ -13,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * What SQLite turns a column's values into, which its declared type decides, and the form in which each logical value
  * survives that.
  */
-enum Affinity {
+public enum Affinity {
     INTEGER,
     TEXT,
     NONE,
@@ -26,7 +29,7 @@ enum Affinity {
     private static final Pattern NUMBER = Pattern.compile("\\s*[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?\\s*");
 
     /** By SQLite's own rules, in their order. */
-    static Affinity of(String declaration) {
+    public static Affinity of(String declaration) {
         String type = declaration.toUpperCase(Locale.ROOT);
         if (type.contains("INT")) {
             return INTEGER;
@@ -39,12 +42,20 @@ enum Affinity {
     }
 
     /** A declared type that has this affinity. */
-    String declaration() {
+    public String declaration() {
         return this == NONE ? "" : name();
     }
 
-    /** The declared type of a new column. */
-    static String declare(Type type) {
+    /** The declared type of a new column. One from SQLite keeps its own, and so its affinity. */
+    public static String declare(Table article, Column column) {
+        String own = column.type().label();
+        return Blueprint.override(column, "TEXT", "BLOB")
+                .orElseGet(() -> !article.engine().equals(SqliteEngine.NAME)
+                        ? declare(column.type())
+                        : own.matches("[\\w ]*(\\([\\d, +-]+\\))?") ? own : of(own).declaration());
+    }
+
+    private static String declare(Type type) {
         return switch (type.kind()) {
             case BOOLEAN -> "BOOLEAN";
             case INTEGER -> "INTEGER";
@@ -59,13 +70,12 @@ enum Affinity {
             // A REAL column stores negative zero as zero.
             case FLOAT -> "";
             case BYTES -> "BLOB";
-            case TEXT, DATE, TIME, TIMESTAMP, INSTANT, UUID, JSON, OTHER -> "TEXT";
+            case TEXT, DATE, TIME, DURATION, TIMESTAMP, INSTANT, UUID, JSON, OTHER -> "TEXT";
         };
     }
 
     /** A Long, Double, String or byte array that a column of this affinity keeps exactly; null if there is none. */
-    @Nullable
-    Object store(Value value) {
+    public @Nullable Object store(Value value) {
         if (value instanceof Value.Bytes bytes) {
             return bytes.value();
         } else if (value instanceof Value.Bool bool) {

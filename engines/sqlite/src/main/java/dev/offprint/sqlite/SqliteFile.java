@@ -6,9 +6,12 @@ import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Server;
 import dev.offprint.jdbc.Sql;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
@@ -17,7 +20,7 @@ import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteErrorCode;
 
 /** The file that a server's URL names, and the driver's options for it. */
-record SqliteFile(Server server, Path path, String options) {
+public record SqliteFile(Server server, Path path, String options) {
     private static final Pattern FORM = Pattern.compile("(?i)(?:jdbc:)?sqlite:(?://)?([^?]+)(\\?.*)?");
 
     // Short, because waiting here can't be interrupted; the agent tries again.
@@ -37,7 +40,7 @@ record SqliteFile(Server server, Path path, String options) {
     }
 
     /** A file that doesn't exist yet is stood in for by an empty database, so that looking creates nothing. */
-    Sql openForReading(Lifetime lifetime) {
+    public Sql openForReading(Lifetime lifetime) {
         Path folder = path.getParent();
         if (folder != null && !Files.isDirectory(folder)) {
             throw new ReplicationException(
@@ -48,7 +51,7 @@ record SqliteFile(Server server, Path path, String options) {
         return open(Files.exists(path) ? path.toUri() + options : ":memory:", lifetime);
     }
 
-    Sql openForWriting(Lifetime lifetime) {
+    public Sql openForWriting(Lifetime lifetime) {
         Sql sql = open(path.toUri() + options, lifetime);
         try {
             // In WAL mode readers don't wait for the agent. A position must survive a power failure, since the store
@@ -64,6 +67,40 @@ record SqliteFile(Server server, Path path, String options) {
         } catch (RuntimeException e) {
             sql.close();
             throw e;
+        }
+    }
+
+    /** For a publisher, whose file is its user's and keeps its settings. */
+    public Sql openExisting(Lifetime lifetime) {
+        if (!Files.isRegularFile(path)) {
+            throw new ReplicationException(
+                    ReplicationException.Kind.UNREACHABLE,
+                    "can't open server \"" + server + "\": there is no file " + path,
+                    null);
+        }
+        return open(path.toUri() + options, lifetime);
+    }
+
+    public String identity() {
+        return "file " + path;
+    }
+
+    /** Differs once another file has taken the path. */
+    public Object key() {
+        try {
+            return requireNonNullElse(
+                    Files.readAttributes(path, BasicFileAttributes.class).fileKey(), true);
+        } catch (IOException absent) {
+            return false;
+        }
+    }
+
+    /** Only this way does the driver run more than the first statement. */
+    public static void runScript(Sql sql, String script) {
+        try (Statement statement = sql.connection().createStatement()) {
+            statement.executeUpdate(script);
+        } catch (SQLException e) {
+            throw sql.failure(e);
         }
     }
 

@@ -1,4 +1,4 @@
-/** SQLite as a subscriber. */
+/** SQLite, as publisher and subscriber. */
 @NullMarked
 package dev.offprint.sqlite;
 

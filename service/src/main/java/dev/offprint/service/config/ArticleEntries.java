@@ -7,6 +7,8 @@ import dev.offprint.core.config.ArticlePattern;
 import dev.offprint.core.config.Definition;
 import dev.offprint.core.model.Name;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,13 +17,18 @@ final class ArticleEntries {
     private static final String PART = "(\"(?:[^\"]|\"\")+\"|[^\".]+)";
     private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
 
+    /** It goes into a statement as it is, so it can hold nothing that would end a column's definition. */
+    private static final Pattern TYPE =
+            Pattern.compile("(?i)[a-z][\\w .]*+(\\( *+\\w++( \\w++)? *+(, *+-?\\d++ *+)?\\)[\\w ]*+)?(\\[])?");
+
     private ArticleEntries() {}
 
     static ArticleEntry read(Entry entry) {
         if (!entry.isMapping()) {
             return ArticleEntry.whole(entry.text());
         }
-        Entry.Keys keys = entry.keys("table", "columns", "where", "as", "exclude", "indexes", "base_types", "blanks");
+        Entry.Keys keys =
+                entry.keys("table", "columns", "where", "as", "exclude", "indexes", "base_types", "blanks", "types");
         ArticlePattern pattern = new ArticlePattern(keys.required("table").text());
         keys.optional(pattern.isWildcard() ? "as" : "exclude").ifPresent(misplaced -> {
             throw misplaced.error(
@@ -42,12 +49,25 @@ final class ArticleEntries {
                 keys.optional("base_types").map(Entry::flag).orElse(false),
                 keys.optional("blanks")
                         .map(blanks -> blanks.oneOf(Definition.Blanks.class))
-                        .orElse(Definition.Blanks.KEEP));
+                        .orElse(Definition.Blanks.KEEP),
+                types(keys));
         return new ArticleEntry(
                 pattern,
                 patterns(keys.list("exclude")),
                 keys.optional("as").map(ArticleEntries::name).orElse(null),
                 definition);
+    }
+
+    private static Map<String, String> types(Entry.Keys keys) {
+        Map<String, String> types = new TreeMap<>();
+        keys.named("types").forEach((column, type) -> {
+            if (!TYPE.matcher(type.text().strip()).matches()) {
+                throw type.error(
+                        "a type is words with sizes in brackets, as in text or \"decimal(30, 10)\"; put one with a comma in quotes");
+            }
+            types.put(column, type.text().strip());
+        });
+        return types;
     }
 
     static List<ArticlePattern> patterns(List<Entry> entries) {

@@ -114,13 +114,15 @@ public final class ConfigurationFile {
     }
 
     private static Server server(String name, Entry entry, Path folder) {
-        Entry.Keys keys = entry.keys("url", "password");
+        Entry.Keys keys = entry.keys("url", "user", "password", "unicode");
         Entry url = keys.required("url");
         Server server = new Server(
                 name,
                 url.text().strip(),
                 keys.optional("password").map(Entry::text).orElse(null),
-                folder);
+                folder,
+                keys.optional("user").map(Entry::text).orElse(null),
+                keys.optional("unicode").map(Entry::flag).orElse(false));
         url.locate(() -> Engines.of(server).validate(server));
         return server;
     }

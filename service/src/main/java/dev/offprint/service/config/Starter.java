@@ -28,7 +28,7 @@ public final class Starter {
     public static final String SUBSCRIPTION = "copy";
 
     private static final Pattern BEFORE_HOST = Pattern.compile("(://[^:/?]*):[^/?]*@");
-    private static final Pattern AS_OPTION = Pattern.compile("([?&](ssl)?password=)[^&]*");
+    private static final Pattern AS_OPTION = Pattern.compile("(?i)([?&](ssl)?password=)[^&]*|(;password=)[^;]*");
 
     private final Server publisher;
     private final Server subscriber;
@@ -46,6 +46,10 @@ public final class Starter {
     }
 
     public Configuration configuration(Path data, Subscription.Sync sync, Existing existing) {
+        if (sync != Subscription.Sync.REFRESH && !Engines.publishing(publisher).hasLog()) {
+            throw ReplicationException.usage(
+                    "Offprint reads no log of that publisher, so it can copy its tables but not follow them");
+        }
         Publication publication = new Publication("everything", publisher, List.of(ArticleEntry.whole("*")));
         return new Configuration(
                 data,
@@ -89,7 +93,14 @@ public final class Starter {
                     publication: everything
                     server: subscriber
                     existing: fail     # for a table that holds rows: fail, keep, truncate, delete or drop
-                """.formatted(entry(publisher, variables), entry(subscriber, variables), SUBSCRIPTION);
+                %s\
+                """.formatted(
+                        entry(publisher, variables),
+                        entry(subscriber, variables),
+                        SUBSCRIPTION,
+                        Engines.publishing(publisher).hasLog()
+                                ? ""
+                                : "    sync: refresh      # Offprint reads no log of this publisher\n");
         try {
             Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
         } catch (FileAlreadyExistsException e) {
@@ -115,7 +126,7 @@ public final class Starter {
         return AS_OPTION.matcher(url).replaceAll(found -> {
             boolean ofKey = found.group(2) != null;
             variables.add(variable(server, ofKey ? "SSL_" : ""));
-            return ofKey ? "$1\\${" + variable(server, "SSL_") + "}" : "$1";
+            return ofKey ? "$1\\${" + variable(server, "SSL_") + "}" : found.group(1) != null ? "$1" : "";
         });
     }
 

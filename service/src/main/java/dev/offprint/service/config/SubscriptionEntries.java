@@ -50,9 +50,17 @@ record SubscriptionEntries(
         Subscription.Sync sync = keys.optional("sync")
                 .map(given -> given.oneOf(Subscription.Sync.class))
                 .orElse(Subscription.Sync.AUTOMATIC);
+        Publication publication = keys.required("publication").reference("publication", publications);
+        if (sync != Subscription.Sync.REFRESH
+                && !Engines.publishing(publication.server()).hasLog()) {
+            throw keys.optional("sync")
+                    .orElse(entry)
+                    .error("Offprint reads no log of server \"" + publication.server()
+                            + "\", so its subscriptions need `sync: refresh`");
+        }
         return new Subscription(
                 name,
-                keys.required("publication").reference("publication", publications),
+                publication,
                 server,
                 keys.optional("articles")
                         .map(articles -> ArticleEntries.patterns(articles.list()))

@@ -103,10 +103,10 @@ public interface ArticleConformance extends Pair {
 
     @Test
     default void aFilterThatFailsOnARowStopsByItsKey() {
-        rig().articles(article("t", "where", "10 / n > 1"));
+        rig().articles(article("t", "where", "n * 100000000000000000 > 1"));
         change("create table t (id int primary key, n int)", "insert into t values (1, 1)");
-        publisher().run("insert into t values (2, 0)");
-        rig().offprint("sync").failed("division by zero", "id = 2");
+        publisher().run("insert into t values (2, 1000)");
+        rig().offprint("sync").failed("out of its type's range", "id = 2");
     }
 
     @Test
@@ -145,14 +145,14 @@ public interface ArticleConformance extends Pair {
                 "create table t (id int primary key, fixed char(4), loose varchar(4))",
                 "insert into t values (1, ' é', 'b '), (2, null, '')");
         change("insert into t select id + 2, fixed, loose from t");
-        assertThat(
-                        subscriber()
-                                .rows(
-                                        "select id % 2, '[' || cast(fixed as text) || ']', length(loose), count(*) from stripped group by 1, fixed, loose order by 1"))
-                .containsExactly("0|NULL|0|2", "1|[ é]|1|2");
-        assertThat(subscriber().table("stripped")).contains("3| é|b");
-        assertThat(subscriber().table("padded"))
-                .containsExactly("1| é  |b   ", "2|NULL|    ", "3| é  |b   ", "4|NULL|    ");
+        assertThat(subscriber().rows("select id, fixed, loose from stripped order by 1"))
+                .containsExactly("1| é|b", "2|NULL|", "3| é|b", "4|NULL|");
+        // Engines differ in whether a column of fixed length shows its padding.
+        assertThat(subscriber().rows("select id, loose from padded order by 1"))
+                .containsExactly("1|b   ", "2|    ", "3|b   ", "4|    ");
+        assertThat(subscriber().rows("select fixed from padded where id in (1, 3)"))
+                .allMatch(fixed -> fixed.stripTrailing().equals(" é"))
+                .hasSize(2);
     }
 
     @Test
@@ -214,7 +214,7 @@ public interface ArticleConformance extends Pair {
                 .run(
                         "create table shop (id int primary key, region text, secret text)",
                         "insert into shop values (7, 'west', 'stale'), (8, 'local', 'own'), (9, null, 'own')");
-        rig().articles("other", article("shop", "where", "lower(region) = 'west'"))
+        rig().articles("other", article("shop", "where", "substr(region, 1, 4) = 'west'"))
                 .option("s", "existing", "delete")
                 .sync();
         assertThat(subscriber().table("shop")).containsExactly("1|west|a", "8|local|own", "9|NULL|own");
@@ -244,9 +244,11 @@ public interface ArticleConformance extends Pair {
     default void protectedRowsRefuseUsersAndOwnRowsStayWritable() {
         createShops();
         publisher().run("create table whole (id int primary key)");
-        rig().articles("whole", article("shop", "where", "region like 'we_t'"))
-                .option("s", "protect", true)
-                .sync();
+        rig().articles("whole", article("shop", "where", "region like 'we_t'")).option("s", "protect", true);
+        if (!isTaken(Db.Ability.PROTECTS, "can't protect rows")) {
+            return;
+        }
+        rig().sync();
         for (String write : List.of(
                 "insert into whole values (1)",
                 "insert into shop values (9, 'west', '')",

@@ -75,9 +75,9 @@ public interface EditConformance extends Pair {
     @Test
     default void changingAFilterThatFailsMendsIt() {
         createTables();
-        rig().articles(filtered("100 / n > 1")).sync();
-        publisher().run("insert into t values (2, 0)");
-        rig().offprint("sync").failed("division by zero");
+        rig().articles(filtered("n * 100000000000000000 > 1")).sync();
+        publisher().run("insert into t values (2, -1000)");
+        rig().offprint("sync").failed("out of its type's range");
         rig().articles(filtered("n < 60")).sync();
         assertSame("t");
     }

@@ -90,15 +90,17 @@ public interface RecoveryConformance extends Pair {
     }
 
     @Test
-    default void anOlderStoreStops() throws IOException {
+    default void anOlderStoreStopsUnlessThePublisherStillHasTheLog() throws IOException {
         begin();
         Path older = Files.copy(rig().data().resolve("store.db"), rig().file().resolveSibling("older.db"));
         change("insert into t values (2)");
         Files.copy(older, rig().data().resolve("store.db"), StandardCopyOption.REPLACE_EXISTING);
         publisher().run("insert into t values (3)");
-        rig().offprint("sync").failed("store is older", "reinitialize");
-        assertThat(subscriber().table("t")).containsExactly("1", "2");
-        rig().reinitialize("s");
+        if (publisher().has(Db.Ability.RELEASES_LOG)) {
+            rig().offprint("sync").failed("store is older", "reinitialize");
+            assertThat(subscriber().table("t")).containsExactly("1", "2");
+            rig().reinitialize("s");
+        }
         rig().sync();
         assertSame("t");
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.testing.Db;
 import dev.offprint.testing.Pair;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -45,10 +46,14 @@ public interface RowConformance extends Pair {
                 "create table other (id int primary key)",
                 "insert into basket values (1), (2)");
         try (Sql reader = subscriber().connect()) {
-            subscriber().beginSnapshot(reader);
-            assertThat(Db.rows(reader, "select * from other")).isEmpty();
+            boolean keeps = subscriber().has(Db.Ability.KEEPS_VERSIONS);
+            if (keeps) {
+                subscriber().beginSnapshot(reader);
+                assertThat(Db.rows(reader, "select * from other")).isEmpty();
+            }
             change("begin; insert into basket values (3); truncate basket; insert into basket values (1), (4); commit");
-            assertThat(Db.rows(reader, "select * from basket order by 1")).containsExactly("1", "2");
+            assertThat(Db.rows(reader, subscriber().translate("select * from basket order by 1")))
+                    .containsExactly("1", keeps ? "2" : "4");
         }
         assertThat(subscriber().table("basket")).containsExactly("1", "4");
     }
@@ -114,7 +119,8 @@ public interface RowConformance extends Pair {
 
         rig().offprint("sync").failed("\"s\"", "parcel", "id = 4711", "isn't there");
 
-        assertThat(subscriber().table("parcel")).containsExactly("1|packed", "2|new");
+        assertThat(subscriber().table("parcel"))
+                .isEqualTo(publisher().has(Db.Ability.LOGS_COMMITS) ? List.of("1|packed", "2|new") : List.of("1|new"));
         assertSame(healthy, "parcel");
         assertThat(rig().status("s").error()).contains("4711");
         subscriber().run("insert into parcel values (4711, 'mended')");

@@ -130,6 +130,11 @@ public interface SnapshotConformance extends Pair {
         rig().option("s", "existing", "keep");
         change("create table t (id int primary key)", "insert into t values (1)");
         publisher().run("truncate t");
+        if (!publisher().has(Db.Ability.LOGS_TRUNCATE)) {
+            rig().sync();
+            assertThat(subscriber().table("t")).containsExactly("2");
+            return;
+        }
         rig().offprint("sync").failed("truncated", "existing: keep");
         rig().reinitialize("s");
         rig().offprint("sync").failed("rows of its own");
@@ -143,7 +148,7 @@ public interface SnapshotConformance extends Pair {
         change("create table t (id int primary key, n int)", "insert into t values (1, 1), (2, 2)");
         subscriber()
                 .run(
-                        "create view total as select sum(n) from t",
+                        "create view total as select sum(n) as n from t",
                         "create unique index own_index on t (n)",
                         "update t set n = 50 where id = 1",
                         "insert into t values (9, 9)");
@@ -151,7 +156,7 @@ public interface SnapshotConformance extends Pair {
         rig().sync();
         assertThat(subscriber().value("select * from total")).isEqualTo("3");
         assertThatThrownBy(() -> subscriber().run("insert into t values (3, 2)"))
-                .hasMessageFindingMatch("(?i)unique");
+                .hasMessageFindingMatch("(?i)unique|duplicate");
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.offprint.service.Status;
 import dev.offprint.testing.Bank;
+import dev.offprint.testing.Db;
 import dev.offprint.testing.Pair;
 import dev.offprint.testing.Rig;
 import java.io.IOException;
@@ -43,6 +44,10 @@ public interface SynchronizationConformance extends Pair {
                 .option("s", "sync", "manual")
                 .publication("q", "pub", "live")
                 .subscription("sibling", "q", "sub");
+        if (!subscriber().has(Db.Ability.TAKES_FILES)) {
+            rig().offprint("sync").failed("writes no snapshot files");
+            return;
+        }
         assertThat(rig().offprint("sync").succeeded().out()).contains("offprint snapshot done s");
         change("insert into t values (3, 'later')", "delete from t where id = 2", "insert into live values (1)");
         assertThat(rig().status("s"))
@@ -71,7 +76,11 @@ public interface SynchronizationConformance extends Pair {
     default void aManualSnapshotsFilesRunOnlyOnce() throws Exception {
         publisher().run("create table heap (n int)", "insert into heap values (1)");
         subscriber().run("create table heap (n int)");
-        rig().option("s", "sync", "manual").sync();
+        rig().option("s", "sync", "manual");
+        if (!isTaken(Db.Ability.TAKES_FILES, "writes no snapshot files")) {
+            return;
+        }
+        rig().sync();
         subscriber().runWithClient(folder());
         rig().offprint("snapshot", "done", "s").succeeded();
         assertThatThrownBy(() -> subscriber().runWithClient(folder())).hasMessageContaining("loaded already");
@@ -81,7 +90,11 @@ public interface SynchronizationConformance extends Pair {
     @Test
     default void aManualSnapshotThatWasLoadedAndNotDeclaredDoneIsReplaced() {
         createTable();
-        rig().option("s", "sync", "manual").sync();
+        rig().option("s", "sync", "manual");
+        if (!isTaken(Db.Ability.TAKES_FILES, "writes no snapshot files")) {
+            return;
+        }
+        rig().sync();
         rig().offprint("snapshot", "load", "s").succeeded();
         rig().reinitialize("s");
         change("insert into t values (3, '')");
@@ -122,7 +135,11 @@ public interface SynchronizationConformance extends Pair {
     @Test
     default void aDamagedManualSnapshotLoadsNothingAndReinitializeWritesAnother() throws IOException {
         createTable();
-        rig().option("s", "sync", "manual").sync();
+        rig().option("s", "sync", "manual");
+        if (!isTaken(Db.Ability.TAKES_FILES, "writes no snapshot files")) {
+            return;
+        }
+        rig().sync();
         Files.writeString(folder().resolve("2-indexes.sql"), "-- ", StandardOpenOption.APPEND);
         rig().offprint("snapshot", "load", "s").failed("2-indexes.sql", "checksum");
         assertThat(subscriber().hasTable("t")).isFalse();

@@ -129,7 +129,7 @@ class FilterTest extends Scenario<PostgresDb, PostgresDb> {
                 List<Finding> refusals = new ArrayList<>();
                 Cut cut = Cut.of(
                         table,
-                        new Definition(null, predicate, true, false, Definition.Blanks.KEEP),
+                        new Definition(null, predicate, true, false, Definition.Blanks.KEEP, Map.of()),
                         table.name(),
                         refusals);
                 if (refusals.isEmpty()) {
@@ -179,7 +179,7 @@ class FilterTest extends Scenario<PostgresDb, PostgresDb> {
                 List<Finding> refusals = new ArrayList<>();
                 Cut cut = Cut.of(
                         copy.table(),
-                        new Definition(null, predicate, true, false, Definition.Blanks.KEEP),
+                        new Definition(null, predicate, true, false, Definition.Blanks.KEEP, Map.of()),
                         Name.of("t"),
                         refusals);
                 if (!refusals.isEmpty() || sql.exists("select from t where answer(?, id) = 'fails'", predicate)) {

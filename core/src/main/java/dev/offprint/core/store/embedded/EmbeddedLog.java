@@ -50,36 +50,39 @@ final class EmbeddedLog implements StoredLog {
     @Override
     public Optional<Extent> extent() {
         return reader.first(
-                "select floor, publisher, epoch, head, last_commit from log where name = ?",
+                "select floor, publisher, epoch, head, last_commit, bookmark from log where name = ?",
                 row -> new Extent(
                         row.getLong(1),
                         new Position(row.getString(2), row.getString(3), row.getLong(4)),
-                        row.getLong(5)),
+                        row.getLong(5),
+                        row.getString(6)),
                 name);
     }
 
     @Override
-    public void start(Position position) {
+    public void start(Position position, String bookmark) {
         delete();
         writer.update(
-                "insert into log values (?1, ?2, ?3, ?4, ?4, 0, ?4, 0, 0)",
+                "insert into log values (?1, ?2, ?3, ?4, ?4, 0, ?4, 0, 0, ?5)",
                 name,
                 position.publisher(),
                 position.epoch(),
-                position.place());
+                position.place(),
+                bookmark);
     }
 
     @Override
-    public void append(Batch batch, long head, long lastCommit) {
+    public void append(Batch batch, long head, long lastCommit, String bookmark) {
         Packed packed = Packed.of(batch);
         Newest previous = newest;
         long after = previous != null ? previous.batch().place() : tail();
         writer.transaction(() -> {
             insert(batch, packed, batch.place());
             writer.update(
-                    "update log set head = ?, last_commit = ?, tail = ?, transactions = transactions + ?, changes = changes + ? where name = ?",
+                    "update log set head = ?, last_commit = ?, bookmark = ?, tail = ?, transactions = transactions + ?, changes = changes + ? where name = ?",
                     head,
                     lastCommit,
+                    bookmark,
                     batch.place(),
                     batch.transactions(),
                     changesInParts + batch.changes(),
@@ -121,8 +124,13 @@ final class EmbeddedLog implements StoredLog {
     }
 
     @Override
-    public void advance(long head, long lastCommit) {
-        writer.update("update log set head = ?, last_commit = ? where name = ?", head, lastCommit, name);
+    public void advance(long head, long lastCommit, String bookmark) {
+        writer.update(
+                "update log set head = ?, last_commit = ?, bookmark = ? where name = ?",
+                head,
+                lastCommit,
+                bookmark,
+                name);
         listeners.forEach(Runnable::run);
     }
 

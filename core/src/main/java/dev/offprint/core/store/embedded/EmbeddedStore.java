@@ -23,7 +23,7 @@ public final class EmbeddedStore implements DistributionStore {
             create table if not exists log (
               name text primary key, publisher text not null, epoch text not null,
               floor integer not null, head integer not null, last_commit integer not null,
-              tail integer not null, transactions integer not null, changes integer not null);
+              tail integer not null, transactions integer not null, changes integer not null, bookmark text not null);
             create table if not exists batch (
               log text not null, after integer not null, part integer not null, place integer,
               transactions_before integer not null, changes_before integer not null,

@@ -18,7 +18,7 @@ final class Collations {
              from (select to_jsonb(x) as c from pg_collation x where x.oid = attcollation) chosen,
                (select to_jsonb(x) as d from pg_database x where datname = current_database()) here)""";
 
-    private static final TextRules PLAIN = new TextRules(true, true, false, TextRules.Casing.UNKNOWN);
+    private static final TextRules PLAIN = new TextRules(true, true, false, false, TextRules.Casing.UNKNOWN);
 
     private Collations() {}
 
@@ -37,6 +37,7 @@ final class Collations {
                 description.get(3).equals("true"),
                 !encoding.equals("SQL_ASCII"),
                 bytewise && Set.of("UTF8", "LATIN1", "SQL_ASCII").contains(encoding),
+                false,
                 casing(provider, provider.equals("c") ? description.get(2) : locale, encoding));
     }
 

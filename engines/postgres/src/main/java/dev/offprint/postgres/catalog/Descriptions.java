@@ -88,7 +88,8 @@ public final class Descriptions {
                     more.nullable(),
                     more.collation(),
                     Collations.rules(attribute.type(), more.locale()),
-                    more.generation()));
+                    more.generation(),
+                    null));
         }
         return columns;
     }

@@ -179,7 +179,7 @@ public final class TypeCatalog {
             case DECIMAL -> modifier < 0 ? Type.UNBOUNDED : (modifier - HEADER) >> 16;
             case TEXT -> modifier < 0 ? Type.UNBOUNDED : modifier - HEADER;
             case TIME, TIMESTAMP, INSTANT -> modifier < 0 ? 6 : modifier;
-            case BOOLEAN, BYTES, DATE, UUID, JSON, OTHER -> modifier < 0 ? Type.UNBOUNDED : modifier;
+            case BOOLEAN, BYTES, DATE, DURATION, UUID, JSON, OTHER -> modifier < 0 ? Type.UNBOUNDED : modifier;
         };
         // The scale has eleven bits and a sign.
         int scale = kind == Type.Kind.DECIMAL && modifier >= 0 ? (modifier - HEADER) << 21 >> 21 : Type.UNBOUNDED;

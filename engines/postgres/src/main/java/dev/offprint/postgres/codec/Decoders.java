@@ -2,11 +2,11 @@ package dev.offprint.postgres.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.offprint.core.engine.Decoder;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Type;
 import dev.offprint.core.model.Value;
+import dev.offprint.core.model.Values;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -33,12 +33,12 @@ public final class Decoders {
             case BOOLEAN -> new Value.Bool(in.get() != 0);
             case INTEGER -> new Value.Int(BinaryText.integer(in));
             case DECIMAL -> Numerics.read(in);
-            case FLOAT -> in.remaining() == 4 ? single(in.getFloat()) : new Value.Real(in.getDouble());
+            case FLOAT -> in.remaining() == 4 ? Values.single(in.getFloat()) : new Value.Real(in.getDouble());
             case BYTES -> new Value.Bytes(Arrays.copyOfRange(in.array(), in.position(), in.limit()));
             case DATE -> Times.date(in.getInt());
             case TIME -> new Value.Time(in.getLong());
             case TIMESTAMP, INSTANT -> Times.timestamp(in.getLong(), type.kind() == Type.Kind.INSTANT);
-            case TEXT, UUID, JSON, OTHER -> new Value.Text(BinaryText.print(type, in));
+            case TEXT, DURATION, UUID, JSON, OTHER -> new Value.Text(BinaryText.print(type, in));
         };
     }
 
@@ -47,19 +47,14 @@ public final class Decoders {
             case BOOLEAN -> new Value.Bool(text.equals("t"));
             case INTEGER -> new Value.Int(Long.parseLong(text));
             case DECIMAL -> special(text).orElseGet(() -> new Value.Decimal(new BigDecimal(text)));
-            case FLOAT -> bits == 32 ? single(Float.parseFloat(text)) : new Value.Real(Double.parseDouble(text));
+            case FLOAT -> bits == 32 ? Values.single(Float.parseFloat(text)) : new Value.Real(Double.parseDouble(text));
             case BYTES -> new Value.Bytes(HexFormat.of().parseHex(text, 2, text.length()));
             case DATE -> special(text).orElseGet(() -> new Value.Date(Times.parseDate(text)));
             case TIME -> Times.parseTime(text);
             case TIMESTAMP, INSTANT ->
                 special(text).orElseGet(() -> Times.parseTimestamp(text, kind == Type.Kind.INSTANT));
-            case TEXT, UUID, JSON, OTHER -> new Value.Text(text);
+            case TEXT, DURATION, UUID, JSON, OTHER -> new Value.Text(text);
         };
-    }
-
-    /** The shortest decimal that gives the float back. Later JDKs print it, but 17 sometimes adds a digit. */
-    private static Value single(float value) {
-        return new Value.Real(Double.parseDouble(NumberOutput.toString(value, true)));
     }
 
     private static Optional<Value> special(String text) {

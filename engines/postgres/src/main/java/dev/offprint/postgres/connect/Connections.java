@@ -119,13 +119,10 @@ public final class Connections {
 
     /** Runs a new session's set-up, and closes it if that fails. */
     public static Sql configured(Sql sql, Runnable setUp) {
-        try {
+        return sql.setUp(same -> {
             setUp.run();
-            return sql;
-        } catch (RuntimeException e) {
-            sql.close();
-            throw e;
-        }
+            return same;
+        });
     }
 
     /** Takes the connection for lost when an answer takes longer than this; zero is no limit. */

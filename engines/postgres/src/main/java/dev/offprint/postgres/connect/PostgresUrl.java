@@ -52,6 +52,9 @@ public final class PostgresUrl {
             if (url.group(1) != null && !url.group(1).isEmpty()) {
                 options.setProperty("user", decode(url.group(1)));
             }
+            if (server.user() != null) {
+                options.setProperty("user", server.user());
+            }
             if (url.group(2) != null) {
                 options.setProperty("password", decode(url.group(2)));
             }

@@ -13,6 +13,7 @@ import dev.offprint.core.model.Layout;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.model.Type;
+import dev.offprint.jdbc.Control;
 import dev.offprint.postgres.catalog.Relation;
 import dev.offprint.postgres.catalog.TypeCatalog;
 import dev.offprint.postgres.codec.Encodings;
@@ -127,7 +128,7 @@ final class PgOutput {
         if (tag == 'U' && hasOld) {
             in.get();
             // An old row holds the large values that the new one leaves out.
-            second = tuple(in).over(first);
+            second = tuple(in).overKey(first);
         }
         for (int i = 0; i < targets.size(); i++) {
             Outlet outlet = targets.get(i);

@@ -12,6 +12,7 @@ import dev.offprint.core.engine.Snapshot;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.store.Catalog;
+import dev.offprint.jdbc.Control;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Relations;
 import dev.offprint.postgres.codec.Encodings;
@@ -107,18 +108,20 @@ final class PostgresCapture implements Capture {
     }
 
     @Override
-    public long start(Lifetime lifetime) {
+    public Bookmark start(Lifetime lifetime) {
         String name = control.get(this::name);
         control.run(sql -> Slots.drop(sql, name));
         try (Lifetime link = new Lifetime();
                 Connections.Replication replication = Connections.openReplication(server, link)) {
-            return Slots.create(server, replication.sql(), name + " LOGICAL pgoutput NOEXPORT_SNAPSHOT", lifetime)
-                    .place();
+            return new Bookmark(
+                    Slots.create(server, replication.sql(), name + " LOGICAL pgoutput NOEXPORT_SNAPSHOT", lifetime)
+                            .place(),
+                    "");
         }
     }
 
     @Override
-    public Bounds bounds() {
+    public Bounds bounds(Bookmark stored) {
         return control.get(sql -> {
             String name = name(sql);
             Bounds bounds = Slots.bounds(server, sql, name);
@@ -149,7 +152,7 @@ final class PostgresCapture implements Capture {
     }
 
     @Override
-    public boolean hasUnreadChanges() {
+    public boolean hasUnreadChanges(Bookmark stored) {
         return watch.differs() || control.get(sql -> sql.exists("""
                 select from pg_logical_slot_peek_binary_changes(?, null, null, 'proto_version', '1', 'publication_names', ?)
                 where chr(get_byte(data, 0)) in ('I', 'U', 'D', 'T') limit 1""", name(sql), name(sql)));
@@ -189,14 +192,14 @@ final class PostgresCapture implements Capture {
     }
 
     @Override
-    public void read(LogSink sink, Lifetime lifetime) {
+    public void read(Bookmark stored, LogSink sink, Lifetime lifetime) {
         String name = control.get(this::name);
         watch.lookAtAll();
         Encoding encoding = needsText ? Encodings.TEXT : Encodings.of(watch.types());
         try (LogStream stream = new LogStream(server, name, encoding, lifetime)) {
-            Bounds bounds = bounds();
+            Bounds bounds = bounds(stored);
             watch.forgetBefore(bounds.released());
-            sink.start(bounds);
+            sink.start(bounds, () -> "");
             stream.read(new PgOutput(encoding, watch, control, sink), sink);
         } catch (PgOutput.NeedsText e) {
             needsText = true;

@@ -9,23 +9,39 @@ import dev.offprint.core.engine.Snapshot;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Table;
 import dev.offprint.core.store.Catalog;
+import dev.offprint.jdbc.Control;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Candidates;
 import dev.offprint.postgres.catalog.Descriptions;
 import dev.offprint.postgres.catalog.Relations;
 import dev.offprint.postgres.connect.Connections;
 import dev.offprint.postgres.connect.Quoting;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 
 /** A PostgreSQL database that publishes. */
 public final class PostgresPublisher implements Publisher {
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
+
+    // Whoever queues behind a lock that Offprint waits for waits this long at most. A marker must be flushed to be
+    // read, but needn't wait for a standby.
+    private static final String SETTINGS = "set lock_timeout = '200ms'; set synchronous_commit = local";
+
     private final Server server;
     private final Control control;
 
     public PostgresPublisher(Server server, Lifetime lifetime) {
         this.server = server;
-        this.control = new Control(server, lifetime);
+        this.control = new Control(own -> openControl(server, own), lifetime);
+    }
+
+    private static Sql openControl(Server server, Lifetime lifetime) {
+        Sql opened = Connections.open(server, lifetime);
+        return Connections.configured(opened, () -> {
+            opened.execute(SETTINGS);
+            Connections.limitSilence(opened, LONGEST_SILENCE);
+        });
     }
 
     @Override

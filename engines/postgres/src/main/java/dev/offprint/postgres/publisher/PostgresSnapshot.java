@@ -15,6 +15,7 @@ import dev.offprint.core.model.Field;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.model.Table;
+import dev.offprint.jdbc.Control;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Descriptions;
 import dev.offprint.postgres.catalog.Relation;

@@ -10,6 +10,7 @@ import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Type;
 import dev.offprint.core.store.Catalog;
 import dev.offprint.core.store.Shelf;
+import dev.offprint.jdbc.Control;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Relation;
 import dev.offprint.postgres.catalog.Relations;

@@ -142,7 +142,7 @@ record Destination(
                         "column %s of %s is generated on one side only".formatted(column.name(), table),
                         "make the two alike" + replace));
             } else if (!column.isGenerated()
-                    && Fit.of(column.type(), attribute.type().type()) == Fit.NONE) {
+                    && Fit.of(article, column.type(), attribute.type().type()) == Fit.NONE) {
                 findings.add(Finding.problem(
                         "column %s of %s is %s, which could change the publisher's %s values"
                                 .formatted(

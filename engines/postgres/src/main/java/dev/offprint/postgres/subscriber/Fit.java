@@ -1,11 +1,16 @@
 package dev.offprint.postgres.subscriber;
 
+import dev.offprint.core.model.Table;
 import dev.offprint.core.model.Type;
 import dev.offprint.core.model.Value;
+import dev.offprint.core.model.Values;
+import dev.offprint.jdbc.write.Capacity;
+import dev.offprint.postgres.codec.Encodings;
 import java.math.BigDecimal;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** How the values of a publisher's type get into a column of the subscriber's. */
 enum Fit {
@@ -17,6 +22,11 @@ enum Fit {
     NONE;
 
     private static final Set<Type.Kind> NUMBERS = EnumSet.of(Type.Kind.INTEGER, Type.Kind.DECIMAL, Type.Kind.FLOAT);
+
+    /** Another engine's values are each checked, whatever their column is declared as. */
+    static Fit of(Table article, Type source, Type column) {
+        return article.engine().equals(Encodings.ENGINE) ? of(source, column) : CONVERTED;
+    }
 
     static Fit of(Type source, Type column) {
         Type from = source.base();
@@ -67,15 +77,32 @@ enum Fit {
         return type instanceof Type.Scalar scalar ? scalar.size() : Type.UNBOUNDED;
     }
 
+    /** The value as the column takes it; null where the server would change or refuse it. */
+    static @Nullable Value into(Type column, Value value) {
+        Type.Scalar scalar = column.base() instanceof Type.Scalar found ? found : null;
+        Value typed = Values.as(column.kind(), value);
+
+        boolean fits = typed != null
+                && keeps(column, typed)
+                && !(typed instanceof Value.Text && typed.text().indexOf(0) >= 0)
+                && (scalar == null
+                        || !(scalar.kind() == Type.Kind.INTEGER
+                                || (scalar.kind() == Type.Kind.DECIMAL
+                                        && typed instanceof Value.Decimal
+                                        && scalar.size() != Type.UNBOUNDED))
+                        || new Capacity(scalar.kind(), scalar.size(), scalar.scale(), Set.of()).fit(typed) != null);
+        return fits ? typed : null;
+    }
+
     /** False where the server would round or cut the value instead of refusing it. */
-    static boolean keeps(Type column, Value value) {
+    private static boolean keeps(Type column, Value value) {
         if (!(column.base() instanceof Type.Scalar to)) {
             return true;
         }
         if (to.kind() == Type.Kind.TEXT) {
             return to.size() == Type.UNBOUNDED || value.text().codePoints().count() <= to.size();
         }
-        if (value instanceof Value.Time || value instanceof Value.Timestamp) {
+        if (to.kind() != Type.Kind.OTHER && (value instanceof Value.Time || value instanceof Value.Timestamp)) {
             Value.Time time = value instanceof Value.Timestamp stamp ? stamp.time() : (Value.Time) value;
             return BigDecimal.valueOf(time.micros(), 6).stripTrailingZeros().scale() <= to.size();
         }

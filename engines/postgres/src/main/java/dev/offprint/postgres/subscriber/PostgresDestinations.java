@@ -3,6 +3,7 @@ package dev.offprint.postgres.subscriber;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.article.Cut;
@@ -21,6 +22,7 @@ import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.connect.Quoting;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -101,8 +103,14 @@ final class PostgresDestinations implements Destinations {
         if (copy.placement().followsArticle()) {
             needsCreateIn(copy.destination().schema(), findings);
             TypeBuilder types = new TypeBuilder(site);
-            article.columns().stream().map(Column::type).distinct().forEach(type -> findings.addAll(types.check(type)));
-            for (Column column : article.columns()) {
+            Table built = Imports.table(copy);
+            findings.addAll(Imports.check(site, copy));
+            built.columns().stream()
+                    .filter(column -> column.override() == null)
+                    .map(Column::type)
+                    .distinct()
+                    .forEach(type -> findings.addAll(types.check(type)));
+            for (Column column : built.columns()) {
                 Name collation = column.collation();
                 if (collation != null && !builder.hasCollation(collation)) {
                     findings.add(Finding.warning(
@@ -113,6 +121,15 @@ final class PostgresDestinations implements Destinations {
             }
         }
         return findings;
+    }
+
+    @Override
+    public Map<String, String> declarations(Copy copy) {
+        return copy.awaitsTable()
+                ? Imports.table(copy).columns().stream().collect(toMap(Column::name, builder::declaration))
+                : Destination.read(site, copy.destination()).stream()
+                        .flatMap(table -> table.attributes().values().stream())
+                        .collect(toMap(Destination.Attribute::name, Destination.Attribute::declaration));
     }
 
     private void needsCreateIn(String schema, List<Finding> findings) {
@@ -170,7 +187,7 @@ final class PostgresDestinations implements Destinations {
         if (copy.placement().followsArticle()) {
             // Born in its own schema, it gets the privileges that tables there get by default.
             String born = site.qualified(new Name(copy.destination().schema(), copy.stagingName()));
-            builder.create(born, article);
+            builder.create(born, Imports.table(copy));
             sql.execute("alter table " + born + " set schema offprint");
         } else {
             sql.execute("create table " + staging + " as select " + columns(article) + " from "
@@ -181,6 +198,7 @@ final class PostgresDestinations implements Destinations {
     @Override
     public RowSink load(Copy copy, Encoding encoding, SnapshotSettings settings) {
         Destination staging = site.describe(copy);
+        Finding.refuseProblems(staging.check(site, copy.table()));
         List<Wire> wires = Wire.all(site, copy.table(), staging, encoding);
         // Frozen rows need no later visit, which only the transaction that made the table may ask for.
         return settings.load() == SnapshotSettings.Load.BULK
@@ -206,7 +224,7 @@ final class PostgresDestinations implements Destinations {
 
     @Override
     public void finishStaging(Copy copy) {
-        Table article = copy.table();
+        Table article = Imports.table(copy);
         String staging = site.current(copy);
         if (copy.placement().createsTable()) {
             for (int i = 0; i < article.indexes().size(); i++) {
@@ -255,7 +273,7 @@ final class PostgresDestinations implements Destinations {
         sql.execute("alter table " + site.current(copy) + " set schema " + Sql.quote(schema));
         sql.execute("alter table " + site.qualified(new Name(schema, copy.stagingName())) + " rename to "
                 + Sql.quote(copy.destination().name()));
-        List<Index> indexes = copy.table().indexes();
+        List<Index> indexes = Imports.table(copy).indexes();
         for (int i = 0; i < indexes.size(); i++) {
             if (site.relation(new Name(schema, indexes.get(i).name())).isEmpty()) {
                 sql.execute("alter index if exists " + site.qualified(new Name(schema, indexName(copy, i)))

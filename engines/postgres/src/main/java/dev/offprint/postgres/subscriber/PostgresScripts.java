@@ -62,7 +62,8 @@ record PostgresScripts(Site site, Pipeline pipeline) implements Scripts {
             if (copy.placement().followsArticle()) {
                 types.createFor(copy);
                 copy.table().indexes().forEach(index -> index.extensions().forEach(types::install));
-                statements.add(new TableBuilder(site).definition(site.qualified(copy.destination()), copy.table()));
+                statements.add(
+                        new TableBuilder(site).definition(site.qualified(copy.destination()), Imports.table(copy)));
             } else {
                 cleared.apply(copy).ifPresent(share -> statements.add(site.deleting(copy.in(Copy.State.LIVE), share)));
             }
@@ -74,9 +75,7 @@ record PostgresScripts(Site site, Pipeline pipeline) implements Scripts {
     public RowSink data(Copy copy, Encoding encoding, OutputStream out) {
         Table article = copy.table();
         List<? extends CopyText.Printer> printers = copy.placement().followsArticle()
-                ? article.fields().stream()
-                        .map(field -> CopyText.Printer.of(field, encoding))
-                        .toList()
+                ? Imports.printers(site, copy, encoding)
                 : Wire.all(site, article, site.describe(copy.in(Copy.State.LIVE)), encoding);
         Consumer<Buffer> writing = bytes -> {
             try {
@@ -110,7 +109,7 @@ record PostgresScripts(Site site, Pipeline pipeline) implements Scripts {
         return script(copies.stream().flatMap(copy -> {
             String table = site.qualified(copy.destination());
             Stream<Index> indexes =
-                    copy.placement().followsArticle() ? copy.table().indexes().stream() : Stream.empty();
+                    copy.placement().followsArticle() ? Imports.table(copy).indexes().stream() : Stream.empty();
             return Stream.concat(
                     indexes.map(index -> TableBuilder.definition(table, index, index.name())),
                     Stream.of("analyze " + table));

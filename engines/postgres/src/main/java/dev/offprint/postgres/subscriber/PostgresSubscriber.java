@@ -10,6 +10,7 @@ import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
 import dev.offprint.core.engine.Finding;
 import dev.offprint.core.engine.Ledger;
+import dev.offprint.core.engine.Referrers;
 import dev.offprint.core.engine.Scripts;
 import dev.offprint.core.engine.Share;
 import dev.offprint.core.engine.Subscriber;
@@ -17,6 +18,9 @@ import dev.offprint.core.engine.TableWriter;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.jdbc.JdbcLedger;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.jdbc.write.SqlColumn;
+import dev.offprint.jdbc.write.SqlReferrers;
+import dev.offprint.jdbc.write.SqlTable;
 import dev.offprint.postgres.codec.Routes;
 import dev.offprint.postgres.connect.Connections;
 import dev.offprint.postgres.connect.Quoting;
@@ -174,6 +178,26 @@ public final class PostgresSubscriber implements Subscriber {
         Finding.refuseProblems(table.check(site, copy.table()));
         return new PostgresWriter(
                 pipeline, new Statements(table, copy.table(), Wire.all(site, copy.table(), table, encoding)));
+    }
+
+    @Override
+    public Referrers referrers(Copy copy) {
+        Destination table = site.describe(copy);
+        List<SqlColumn> columns = table.attributes().values().stream()
+                .map(attribute -> new SqlColumn(
+                        attribute.name(),
+                        Sql.quote(attribute.name()),
+                        attribute.declaration(),
+                        new TextForm(attribute.type()),
+                        SqlColumn.Filling.DEFAULT))
+                .toList();
+        return new SqlReferrers(
+                () -> {
+                    pipeline.flush();
+                    return sql;
+                },
+                new SqlTable(table.only(), columns, table.watched(), null),
+                copy.table());
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.offprint.core.model.Index;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Table;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.jdbc.write.Blueprint;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -78,9 +79,16 @@ final class TableBuilder {
     }
 
     private String type(Column column) {
+        if (column.override() != null) {
+            return declaration(column);
+        }
         Name collation = column.collation();
         return types.declaration(column.type())
                 + (collation != null && hasCollation(collation) ? " collate " + site.qualified(collation) : "");
+    }
+
+    String declaration(Column column) {
+        return Blueprint.override(column, "text", "bytea").orElseGet(() -> types.declaration(column.type()));
     }
 
     boolean hasCollation(Name collation) {
@@ -110,8 +118,8 @@ final class TableBuilder {
 
     /** Alters an empty table from one description to another, so that its grants and the users' own indexes stay. */
     void reshape(Name destination, Cut from, Cut to) {
-        Table old = from.table();
-        Table now = to.table();
+        Table old = Imports.table(from.table(), destination);
+        Table now = Imports.table(to.table(), destination);
         String table = site.qualified(destination);
         Set<String> present = new HashSet<>(
                 Destination.read(site, destination).orElseThrow().attributes().keySet());
@@ -123,7 +131,11 @@ final class TableBuilder {
                                 : "alter table " + table + " drop constraint " + Sql.quote(index.name()));
             }
         }
-        Map<String, Column> kept = dropAndRename(table, from, to, present);
+        Map<String, Column> kept = dropAndRename(
+                table,
+                new Cut(from.source(), from.definition(), old),
+                new Cut(to.source(), to.definition(), now),
+                present);
         for (Column column : now.columns()) {
             String alter = "alter table " + table + " alter " + Sql.quote(column.name());
             Column before = kept.get(column.name());

@@ -89,7 +89,9 @@ final class TypeBuilder {
     /** Creates the schema and the types that a copy's table needs. */
     void createFor(Copy copy) {
         createSchema(copy.destination().schema());
-        copy.table().columns().forEach(column -> create(column.type()));
+        Imports.table(copy).columns().stream()
+                .filter(column -> column.override() == null)
+                .forEach(column -> create(column.type()));
     }
 
     /** Asks first, because IF NOT EXISTS needs the privilege to create even where there is nothing to do. */

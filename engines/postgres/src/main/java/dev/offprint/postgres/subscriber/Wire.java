@@ -1,19 +1,13 @@
 package dev.offprint.postgres.subscriber;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.offprint.core.ReplicationException;
-import dev.offprint.core.engine.Decoder;
-import dev.offprint.core.engine.Engines;
 import dev.offprint.core.model.Buffer;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Field;
-import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.model.Table;
 import dev.offprint.core.model.Type;
-import dev.offprint.core.model.Value;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.TypeCatalog;
 import dev.offprint.postgres.codec.Encodings;
@@ -27,28 +21,26 @@ final class Wire implements CopyText.Printer {
     private static final long TEXT_ARRAY = 1009;
 
     private final Destination.Attribute attribute;
-    private final Name table;
+    private final CopyText.Printer converted;
     private final Fit fit;
     private final boolean binary;
     private final CopyText.Printer unconverted;
-    private final boolean getsPadding;
-    private final Decoder decoder;
+
     private final boolean binaryArrays;
     private final String scalarType;
     private final String arrayType;
 
-    private Wire(Site site, Name table, Field field, Destination.Attribute attribute, Encoding encoding) {
+    private Wire(Site site, Table article, Field field, Destination.Attribute attribute, Encoding encoding) {
         this.attribute = attribute;
-        this.table = table;
+
         TypeCatalog.Resolved type = attribute.type();
-        fit = Fit.of(field.type(), type.type());
+        fit = Fit.of(article, field.type(), type.type());
         // Before 17, the binary form of an infinite interval reads as a very long one, where its text is refused.
         binary = fit == Fit.SAME
                 && encoding.equals(Encodings.BINARY)
                 && (Connections.version(site.sql()) >= 17 || !holdsIntervals(field.type()));
         unconverted = CopyText.Printer.of(field, encoding);
-        getsPadding = isPadded(type.type()) && !isPadded(field.type());
-        decoder = Engines.decoder(encoding, field.type());
+        converted = Imports.printer(article, field, encoding, type.type(), attribute.declaration());
         binaryArrays = binary && type.arrayOid() != 0;
         scalarType = BinaryParameter.register(site.sql(), binary ? type.baseOid() : TEXT);
         arrayType = BinaryParameter.register(site.sql(), binaryArrays ? type.arrayOid() : TEXT_ARRAY);
@@ -58,15 +50,11 @@ final class Wire implements CopyText.Printer {
         return article.fields().stream()
                 .map(field -> new Wire(
                         site,
-                        article.name(),
+                        article,
                         field,
                         requireNonNull(destination.attributes().get(field.name())),
                         encoding))
                 .toList();
-    }
-
-    private static boolean isPadded(Type type) {
-        return type.base() instanceof Type.Scalar scalar && scalar.isPadded();
     }
 
     private static boolean holdsIntervals(Type type) {
@@ -92,22 +80,7 @@ final class Wire implements CopyText.Printer {
 
     @Override
     public byte[] text(Row row, int field) {
-        if (fit == Fit.SAME) {
-            return unconverted.text(row, field);
-        }
-        Value value = decoder.decode(row, field);
-        if (!Fit.keeps(attribute.type().type(), value)
-                || (getsPadding && value.text().endsWith(" "))) {
-            String text = value.text();
-            throw ReplicationException.stop(
-                    "column %s of table %s is %s at the subscriber, which can't hold %s exactly; widen it"
-                            .formatted(
-                                    attribute.name(),
-                                    table,
-                                    attribute.declaration(),
-                                    text.length() > 60 ? "a value of " + text.length() + " characters" : text));
-        }
-        return CopyText.Printer.input(value).getBytes(UTF_8);
+        return (fit == Fit.SAME ? unconverted : converted).text(row, field);
     }
 
     PGobject parameter(Row row, int field) {

@@ -1,0 +1,83 @@
+package dev.offprint.duckdb;
+
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.model.Column;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Table;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.jdbc.write.Agenda;
+import dev.offprint.jdbc.write.Blueprint;
+import dev.offprint.jdbc.write.SqlDestinations;
+import dev.offprint.jdbc.write.SqlSession;
+import dev.offprint.jdbc.write.SqlTable;
+import dev.offprint.jdbc.write.SqlWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Creates and fills tables in a DuckDB file. Schemas keep their names. */
+final class DuckDestinations extends SqlDestinations {
+    private final DuckSession session;
+
+    DuckDestinations(DuckSession session, Agenda agenda) {
+        super(session, agenda, "duckdb");
+        this.session = session;
+    }
+
+    @Override
+    public Name nameFor(Name table) {
+        return table.schema().equalsIgnoreCase("main") ? Name.of(table.name()) : table;
+    }
+
+    /** DuckDB scans instead of seeking, and an index would only slow its writes, so only the key is built. */
+    @Override
+    protected Blueprint blueprint(Name table, Table article) {
+        Map<String, String> declarations = new LinkedHashMap<>();
+        List<String> parts = new ArrayList<>();
+        for (Column column : Blueprint.stored(article)) {
+            declarations.put(column.name(), DuckForm.declare(column));
+            parts.add(Sql.quote(column.name()) + " " + declarations.get(column.name())
+                    + (column.nullable() ? "" : " not null"));
+        }
+        article.indexes().stream()
+                .filter(index -> Blueprint.isPlain(article, index) && index.isAlwaysUnique())
+                .filter(index -> index.columns().stream().noneMatch(name -> "INTERVAL".equals(declarations.get(name))))
+                .filter(index -> Blueprint.isPrimaryKey(article, index)
+                        || index.columns().equals(article.key()))
+                .findFirst()
+                .ifPresent(index -> parts.add((Blueprint.isPrimaryKey(article, index) ? "primary key (" : "unique (")
+                        + Sql.quoteAll(index.columns()) + ")"));
+        return new Blueprint(
+                declarations,
+                "create table " + session.qualified(table) + " (" + String.join(", ", parts) + ")",
+                List.of(),
+                List.of());
+    }
+
+    /** No statement moves a table to another schema, so there it is copied. */
+    @Override
+    protected void appear(Copy copy) {
+        String staging = session.qualified(SqlSession.staging(copy));
+        Name destination = copy.destination();
+        if (destination.inDefaultSchema()) {
+            session.write().execute("alter table " + staging + " rename to " + Sql.quote(destination.name()));
+            return;
+        }
+        session.write().execute("create schema if not exists " + Sql.quote(destination.schema()));
+        session.write().execute(blueprint(destination, copy.table()).create());
+        session.write().execute("insert into " + session.qualified(destination) + " from " + staging);
+        discard(copy);
+    }
+
+    @Override
+    protected SqlWriter writer(SqlTable table, Table article, Encoding encoding) {
+        return new DuckWriter(session, table, article, encoding);
+    }
+
+    @Override
+    public int parallelism() {
+        return 1;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.offprint.jdbc.any;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
+import dev.offprint.core.model.Type;
+import dev.offprint.core.model.Value;
+import dev.offprint.jdbc.RowStatements;
+import dev.offprint.jdbc.write.Cell;
+import dev.offprint.jdbc.write.SqlColumn;
+import dev.offprint.jdbc.write.SqlSession;
+import dev.offprint.jdbc.write.SqlTable;
+import dev.offprint.jdbc.write.SqlWriter;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one table with standard SQL, which has no way to name one of several equal rows. So in a table without a key,
+ * all that the database takes for equal are read and deleted, and those that are to stay are put back.
+ */
+final class JdbcWriter extends SqlWriter {
+    private final List<SqlColumn> stored;
+    private final List<Cell> compared;
+
+    JdbcWriter(SqlSession session, SqlTable table, Table article, Encoding encoding) {
+        super(session, table, article, encoding);
+        stored = table.columns().stream()
+                .filter(column -> column.filling() != SqlColumn.Filling.GENERATED)
+                .toList();
+        compared = cells.stream()
+                .filter(cell -> !form(cell.column()).attribute().isLarge())
+                .toList();
+    }
+
+    private static JdbcForm form(SqlColumn column) {
+        return (JdbcForm) column.form();
+    }
+
+    @Override
+    protected String twin() {
+        throw new IllegalStateException("rows without a key are replaced");
+    }
+
+    @Override
+    public void update(Row before, Row after) {
+        if (key.isEmpty()) {
+            replace(before, after);
+        } else {
+            super.update(before, after);
+        }
+    }
+
+    @Override
+    public void delete(Row row) {
+        if (key.isEmpty()) {
+            replace(row, null);
+        } else {
+            super.delete(row);
+        }
+    }
+
+    private void replace(Row before, @Nullable Row after) {
+        int[] fields = before.fields();
+        List<Cell> present = compared.stream()
+                .filter(cell -> before.size(fields[cell.index()]) >= 0)
+                .toList();
+        String where = compared.stream()
+                .map(cell -> " and "
+                        + (present.contains(cell)
+                                ? cell.column().equalsParameter()
+                                : cell.column().sql() + " is null"))
+                .collect(joining("", " where 1 = 1", ""));
+        String columns = stored.stream().map(SqlColumn::sql).collect(joining(", "));
+        RowStatements.Binding binding = statement -> bind(statement, 1, present, before);
+        List<Map<SqlColumn, Value>> alike = new ArrayList<>();
+        session.sql()
+                .each("select " + columns + " from " + table.sql() + where, binding, found -> alike.add(read(found)));
+        Map<SqlColumn, Value> chosen = alike.stream()
+                .filter(row -> cells.stream()
+                        .allMatch(cell -> isSame(cell.column(), row.get(cell.column()), cell.value(before, fields))))
+                .findFirst()
+                .orElse(null);
+        RowStatements.expectOne(chosen == null ? 0 : 1);
+        expect(session.write().updateWith("delete from " + table.sql() + where, binding), alike.size());
+        if (after == null) {
+            alike.remove(chosen);
+        } else {
+            int[] changed = after.fields();
+            cells.forEach(
+                    cell -> requireNonNull(chosen).compute(cell.column(), (column, old) -> cell.value(after, changed)));
+        }
+        String insert = "insert into %s (%s) values (%s)"
+                .formatted(table.sql(), columns, String.join(", ", Collections.nCopies(stored.size(), "?")));
+        alike.forEach(row -> session.rows().add(insert, before.length(), statement -> {
+            for (int i = 0; i < stored.size(); i++) {
+                stored.get(i).form().bind(statement, i + 1, row.get(stored.get(i)));
+            }
+        }));
+    }
+
+    private Map<SqlColumn, Value> read(ResultSet found) throws SQLException {
+        Map<SqlColumn, Value> row = new HashMap<>();
+        for (int i = 0; i < stored.size(); i++) {
+            Value value = form(stored.get(i)).read(found, i + 1);
+            if (value != null) {
+                row.put(stored.get(i), value);
+            }
+        }
+        return row;
+    }
+
+    /** Only text and bytes can be equal to the database and still differ. */
+    private static boolean isSame(SqlColumn column, @Nullable Value held, @Nullable Value wanted) {
+        if (held == null || wanted == null) {
+            return held == null && wanted == null;
+        }
+        boolean loose = form(column).capacity().kind() == Type.Kind.TEXT
+                || column.form().isBytes();
+        return !loose || (column.form().isPadded() ? held.text().stripTrailing() : held.text()).equals(wanted.text());
+    }
+}

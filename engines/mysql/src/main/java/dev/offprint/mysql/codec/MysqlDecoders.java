@@ -1,0 +1,74 @@
+package dev.offprint.mysql.codec;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.offprint.core.engine.Decoder;
+import dev.offprint.core.model.Buffer;
+import dev.offprint.core.model.Type;
+import dev.offprint.core.model.Value;
+import dev.offprint.core.model.Values;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.UUID;
+
+/** Reads values of {@link MysqlType#ENCODING}. A date that no calendar has, such as a zero date, stays text. */
+public final class MysqlDecoders {
+    private MysqlDecoders() {}
+
+    public static Decoder of(Type type) {
+        boolean single = type instanceof Type.Scalar scalar && scalar.size() == Float.SIZE;
+        return switch (type.kind()) {
+            case INTEGER -> (bytes, start, size) -> new Value.Int(Buffer.longAt(bytes, start));
+            case DECIMAL ->
+                MysqlType.of(type).bits() > 0
+                        ? (bytes, start, size) ->
+                                new Value.Decimal(new BigDecimal(new BigInteger(1, bytes, start, size)))
+                        : (bytes, start, size) ->
+                                new Value.Decimal(new BigDecimal(new String(bytes, start, size, US_ASCII)));
+            case FLOAT ->
+                (bytes, start, size) -> {
+                    double value = Double.longBitsToDouble(Buffer.longAt(bytes, start));
+                    return single ? Values.single((float) value) : new Value.Real(value);
+                };
+            case BYTES -> (bytes, start, size) -> new Value.Bytes(Arrays.copyOfRange(bytes, start, start + size));
+            case DURATION ->
+                (bytes, start, size) -> Values.read(Type.Kind.DURATION, new String(bytes, start, size, US_ASCII));
+            case DATE, TIMESTAMP, INSTANT -> (bytes, start, size) -> moment(bytes, start, size, type.kind());
+            case BOOLEAN, TEXT, TIME, UUID, JSON, OTHER -> Values::text;
+        };
+    }
+
+    private static Value moment(byte[] bytes, int start, int size, Type.Kind kind) {
+        try {
+            LocalDate day =
+                    LocalDate.of(digits(bytes, start, 4), digits(bytes, start + 5, 2), digits(bytes, start + 8, 2));
+            if (kind == Type.Kind.DATE) {
+                return new Value.Date(day);
+            }
+            int nanos = 0;
+            for (int i = 20; i < 29; i++) {
+                nanos = nanos * 10 + (i < size ? bytes[start + i] - '0' : 0);
+            }
+            return new Value.Timestamp(
+                    day.atTime(
+                            digits(bytes, start + 11, 2),
+                            digits(bytes, start + 14, 2),
+                            digits(bytes, start + 17, 2),
+                            nanos),
+                    kind == Type.Kind.INSTANT);
+        } catch (DateTimeException e) {
+            return new Value.Text(new String(bytes, start, size, US_ASCII));
+        }
+    }
+
+    private static int digits(byte[] bytes, int start, int count) {
+        int number = 0;
+        for (int i = start; i < start + count; i++) {
+            number = number * 10 + bytes[i] - '0';
+        }
+        return number;
+    }
+}

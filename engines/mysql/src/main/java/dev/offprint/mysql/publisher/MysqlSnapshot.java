@@ -1,0 +1,274 @@
+package dev.offprint.mysql.publisher;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.Threads;
+import dev.offprint.core.config.Server;
+import dev.offprint.core.engine.Snapshot;
+import dev.offprint.core.model.Buffer;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
+import dev.offprint.jdbc.Control;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.mysql.binlog.Point;
+import dev.offprint.mysql.catalog.Described;
+import dev.offprint.mysql.catalog.Tables;
+import dev.offprint.mysql.codec.MysqlType;
+import dev.offprint.mysql.codec.Transcoders;
+import dev.offprint.mysql.connect.Flavor;
+import dev.offprint.mysql.connect.MysqlUrl;
+import dev.offprint.mysql.connect.Sessions;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One session's consistent view, from which tables are read in turn. MariaDB says where in its log a view is. MySQL
+ * doesn't, so there the tables' writers are held for the moment that it takes to begin the view and ask for the log's end.
+ *
+ * <p>A table is locked against alteration only while it is read, and one without transactions against writers until it
+ * has been. A user's statement that comes to wait for either lock ends it, and the table is copied again later.
+ */
+final class MysqlSnapshot implements Snapshot {
+    private static final Logger LOG = LoggerFactory.getLogger(MysqlSnapshot.class);
+    private static final Duration YIELD_WITHIN = Duration.ofMillis(100);
+    private static final String WAITERS =
+            "select coalesce(db, ''), info, time from information_schema.processlist where state like 'Waiting for table%' and info is not null";
+
+    /**
+     * What a snapshot at a place in the log needs.
+     *
+     * @param sort a point of the sort that places are counted by
+     * @param related the tables whose writes can change those that are read
+     */
+    record Anchor(Point sort, Set<Name> related) {}
+
+    private record Waiter(String database, String statement, long seconds) {}
+
+    private final Server server;
+    private final Control control;
+    private final Transcoders transcoders;
+    private final Lifetime lifetime;
+    private final Lifetime stillness;
+    private final Sql holder;
+    private final boolean detached;
+    private final long place;
+    private final List<Table> tables;
+    private final Map<String, Long> estimates = new HashMap<>();
+    private final Set<Name> unsafe;
+    private final Set<Name> unsafeUnread = ConcurrentHashMap.newKeySet();
+    private final ReentrantLock turn = new ReentrantLock();
+    private volatile @Nullable Name reading;
+    private @Nullable Sql writer;
+
+    /** With no anchor, the snapshot is of now, and at no place. */
+    MysqlSnapshot(
+            Server server,
+            Control control,
+            Transcoders transcoders,
+            Collection<Name> names,
+            @Nullable Anchor anchor,
+            Lifetime parent) {
+        this.server = server;
+        this.control = control;
+        this.transcoders = transcoders;
+        detached = anchor == null;
+        lifetime = parent.child();
+        stillness = lifetime.child();
+        try {
+            holder = Sessions.open(server, lifetime);
+            List<Described> described = Tables.describe(holder, names);
+            tables = described.stream().map(Described::table).toList();
+            holder.list(
+                    "select table_name, table_rows from information_schema.tables where table_schema = database()",
+                    row -> estimates.put(row.getString(1), row.getLong(2)));
+            unsafe = described.stream()
+                    .filter(table -> !table.transactional())
+                    .map(table -> table.table().name())
+                    .collect(toSet());
+            unsafeUnread.addAll(unsafe);
+            holder.execute("set session transaction isolation level repeatable read");
+            place = begin(anchor);
+        } catch (RuntimeException e) {
+            lifetime.close();
+            throw e;
+        }
+        var unused = Threads.start("yield on " + server, this::yieldToUsers);
+    }
+
+    private long begin(@Nullable Anchor anchor) {
+        if (!unsafe.isEmpty()) {
+            TableLocks locks = new TableLocks(server, control, unsafe, stillness);
+            stillness.onEnd(locks::close);
+        }
+        String begin = "start transaction with consistent snapshot";
+        if (anchor == null) {
+            holder.execute(begin);
+            return 0;
+        } else if (!Flavor.of(holder).maria()) {
+            try (TableLocks ignored = new TableLocks(server, control, anchor.related(), lifetime)) {
+                holder.execute(begin);
+                return anchor.sort().end(holder).place();
+            }
+        }
+        holder.execute(begin);
+        List<String> status = holder.list(
+                "show status where variable_name in ('binlog_snapshot_file', 'binlog_snapshot_position')",
+                row -> row.getString(2));
+        Point.InFile point = new Point.InFile(status.get(0), Long.parseLong(status.get(1)));
+        return (anchor.sort() instanceof Point.InFile ? point : Point.MariaGtids.at(holder, point)).place();
+    }
+
+    private void yieldToUsers() {
+        String database = MysqlUrl.parse(server).database();
+        while (lifetime.sleep(YIELD_WITHIN)) {
+            try {
+                for (Waiter waiter : control.get(sql ->
+                        sql.list(WAITERS, row -> new Waiter(row.getString(1), row.getString(2), row.getLong(3))))) {
+                    String statement = waiter.statement().toLowerCase(Locale.ROOT);
+                    Name table = reading;
+                    boolean here =
+                            waiter.database().equals(database) || statement.contains(database.toLowerCase(Locale.ROOT));
+                    if (table != null
+                            && (statement.startsWith("flush")
+                                    || (here && statement.contains(table.name().toLowerCase(Locale.ROOT))))
+                            && (!unsafe.contains(table) || waiter.seconds() >= 1)) {
+                        lifetime.close();
+                    } else if (here && waiter.seconds() >= 1) {
+                        stillness.close();
+                    }
+                }
+            } catch (ReplicationException e) {
+                LOG.debug("can't see who waits for the snapshot", e);
+            }
+        }
+    }
+
+    @Override
+    public long place() {
+        return place;
+    }
+
+    @Override
+    public List<Table> tables() {
+        return tables;
+    }
+
+    @Override
+    public long estimatedRows(Table table) {
+        return estimates.getOrDefault(table.name().name(), 0L);
+    }
+
+    @Override
+    public Encoding encoding(Table table) {
+        return MysqlType.ENCODING;
+    }
+
+    @Override
+    public void read(Table table, Consumer<Row> rows, Lifetime caller) {
+        caller.lock(turn);
+        try (Lifetime.Registration ignored = caller.onEnd(lifetime::close)) {
+            reading = table.name();
+            refuseUnlocked(table);
+            // Text comes in its column's own character set, as it does in the log.
+            holder.execute("savepoint reading; set character_set_results = null");
+            select(table, rows);
+            refuseUnlocked(table);
+            // This lets go of the table's definition.
+            holder.execute("set character_set_results = utf8mb4; rollback to savepoint reading");
+            if (unsafeUnread.remove(table.name()) && unsafeUnread.isEmpty()) {
+                stillness.close();
+            }
+        } catch (ReplicationException e) {
+            throw lifetime.hasEnded() && e.kind() == ReplicationException.Kind.UNREACHABLE ? gaveWay() : e;
+        } finally {
+            reading = null;
+            turn.unlock();
+        }
+    }
+
+    private void refuseUnlocked(Table table) {
+        if (unsafe.contains(table.name()) && stillness.hasEnded()) {
+            throw gaveWay();
+        }
+    }
+
+    private ReplicationException gaveWay() {
+        return ReplicationException.busy("the snapshot gave way to a statement on publisher \"" + server + "\"");
+    }
+
+    private void select(Table table, Consumer<Row> rows) {
+        List<Selected> columns = table.columns().stream()
+                .map(column -> Selected.of(column, transcoders))
+                .toList();
+        int[] size = {64};
+        holder.each(
+                columns.stream()
+                        .map(Selected::expression)
+                        .collect(joining(", ", "select ", " from " + Sessions.quote(table.name()))),
+                statement -> statement.setFetchSize(1),
+                found -> {
+                    Buffer out = new Buffer(size[0]).putShort(columns.size());
+                    try {
+                        for (int i = 0; i < columns.size(); i++) {
+                            columns.get(i).put(found, i + 1, out);
+                        }
+                        size[0] = Math.min(out.size() + 16, 4096);
+                        rows.accept(out.asRow());
+                        return true;
+                    } catch (RuntimeException | Error e) {
+                        // Closing the result would read all that is left of it.
+                        lifetime.close();
+                        throw e;
+                    }
+                });
+    }
+
+    /** Where the log follows, the SQL has a session of its own, or its rows would be in the snapshot too. */
+    @Override
+    public void run(String script) {
+        lifetime.lock(turn);
+        try {
+            if (writer == null) {
+                writer = detached ? holder : Sessions.open(server, lifetime);
+                writer.execute(detached ? "do 0" : "start transaction");
+            }
+            writer.execute("set sql_mode = default, time_zone = default");
+            writer.execute(script);
+            writer.execute("set sql_mode = '" + Sessions.SQL_MODE + "', time_zone = '+00:00'");
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    @Override
+    public void commit() {
+        requireNonNullElse(writer, holder).execute("commit");
+    }
+
+    @Override
+    public void close() {
+        if (!turn.isLocked()) {
+            Optional.ofNullable(writer).ifPresent(Sql::close);
+            holder.close();
+        }
+        lifetime.close();
+    }
+}

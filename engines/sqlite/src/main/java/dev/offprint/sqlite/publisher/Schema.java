@@ -1,0 +1,271 @@
+package dev.offprint.sqlite.publisher;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.offprint.core.engine.Finding;
+import dev.offprint.core.engine.Publisher;
+import dev.offprint.core.model.Column;
+import dev.offprint.core.model.Field;
+import dev.offprint.core.model.Index;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Table;
+import dev.offprint.core.model.TextRules;
+import dev.offprint.core.model.Type;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.jdbc.Tokens;
+import dev.offprint.sqlite.Affinity;
+import dev.offprint.sqlite.SqliteEngine;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as its file describes it.
+ *
+ * @param uniques every index on which REPLACE may remove a row
+ */
+record Schema(
+        String name, List<Attribute> attributes, boolean withoutRowid, List<Unique> uniques, List<Index> indexes) {
+    /**
+     * A column.
+     *
+     * @param keyPlace its place in the primary key from 1, or 0
+     * @param fallback its default, in SQL
+     */
+    record Attribute(
+            String name,
+            String declaration,
+            boolean notNull,
+            int keyPlace,
+            @Nullable String fallback,
+            String collation) {}
+
+    /** One part of an index: a column's name, or else an expression. */
+    record Term(@Nullable String column, String expression, String collation) {}
+
+    record Unique(List<Term> terms, @Nullable String where, boolean primary) {}
+
+    private record Listed(String name, boolean unique, String origin, boolean partial, String sql) {}
+
+    static List<Publisher.Candidate> candidates(Sql sql) {
+        return sql.list(
+                """
+                select name, type from pragma_table_list
+                where schema = 'main' and type <> 'shadow' and name not like 'sqlite\\_%' escape '\\' and name not like 'offprint\\_%' escape '\\'
+                order by name""",
+                row -> {
+                    Name name = Name.of(row.getString(1));
+                    return switch (row.getString(2)) {
+                        case "table" -> new Publisher.Candidate(name, false, Publisher.Copyable.YES, null);
+                        case "view" ->
+                            new Publisher.Candidate(
+                                    name,
+                                    true,
+                                    Publisher.Copyable.BY_NAME,
+                                    Finding.problem("the view " + name + ", whose changes no trigger sees", null));
+                        default ->
+                            new Publisher.Candidate(
+                                    name,
+                                    false,
+                                    Publisher.Copyable.BY_NAME,
+                                    Finding.problem("the virtual table " + name + ", which can have no trigger", null));
+                    };
+                });
+    }
+
+    static Optional<Schema> read(Sql sql, String name) {
+        return sql.first(
+                "select wr, strict, coalesce(s.sql, '') from sqlite_schema s, pragma_table_list(s.name) where s.name = ? and s.type in ('table', 'view') and schema = 'main'",
+                row -> {
+                    List<List<Tokens.Token>> definitions =
+                            inBrackets(Tokens.of(row.getString(3), Tokens.Syntax.BRACKETS));
+                    boolean strict = row.getBoolean(2);
+                    List<Attribute> attributes = sql.list(
+                            "select name, type, \"notnull\", pk, dflt_value, cid from pragma_table_xinfo(?) where hidden <> 1",
+                            column -> new Attribute(
+                                    column.getString(1),
+                                    strict && column.getString(2).equalsIgnoreCase("any") ? "" : column.getString(2),
+                                    column.getBoolean(3),
+                                    column.getInt(4),
+                                    column.getString(5),
+                                    collation(definitions, column.getInt(6), column.getString(1))),
+                            name);
+                    Schema schema =
+                            new Schema(name, attributes, row.getBoolean(1), new ArrayList<>(), new ArrayList<>());
+                    sql.list(
+                                    "select i.name, \"unique\", origin, partial, coalesce(sql, '') from pragma_index_list(?) i left join sqlite_schema s on s.name = i.name order by i.name",
+                                    index -> new Listed(
+                                            index.getString(1),
+                                            index.getBoolean(2),
+                                            index.getString(3),
+                                            index.getBoolean(4),
+                                            index.getString(5)),
+                                    name)
+                            .forEach(index -> schema.add(sql, index));
+                    return schema;
+                },
+                name);
+    }
+
+    /** The comma-separated parts inside a statement's first brackets. */
+    private static List<List<Tokens.Token>> inBrackets(List<Tokens.Token> tokens) {
+        int depth = 0;
+        int start = 0;
+        for (int i = 0; i < tokens.size(); i++) {
+            if (tokens.get(i).is("(") && depth++ == 0) {
+                start = i + 1;
+            } else if (tokens.get(i).is(")") && --depth == 0) {
+                return Tokens.split(tokens.subList(start, i), ",");
+            }
+        }
+        return List.of();
+    }
+
+    /** No pragma tells a column's collation. That of a view's column isn't known. */
+    private static String collation(List<List<Tokens.Token>> definitions, int number, String column) {
+        if (number >= definitions.size()
+                || !definitions.get(number).get(0).text().equals(column)) {
+            return "";
+        }
+        List<List<Tokens.Token>> parts = Tokens.split(definitions.get(number), "collate");
+        return parts.size() == 1
+                ? "BINARY"
+                : parts.get(parts.size() - 1).get(0).text().toUpperCase(Locale.ROOT);
+    }
+
+    private void add(Sql sql, Listed index) {
+        List<Tokens.Token> tokens = Tokens.of(index.sql(), Tokens.Syntax.BRACKETS);
+        List<Term> terms = sql.list(
+                "select name, coll, seqno from pragma_index_xinfo(?) where key",
+                row -> {
+                    String column = row.getString(1);
+                    return new Term(
+                            column,
+                            column != null
+                                    ? Sql.quote(column)
+                                    : expression(index.sql(), inBrackets(tokens).get(row.getInt(3))),
+                            row.getString(2));
+                },
+                index.name());
+        if (index.unique()) {
+            uniques.add(new Unique(
+                    terms,
+                    index.partial()
+                            ? Tokens.source(
+                                    index.sql(), Tokens.split(tokens, "where").get(1))
+                            : null,
+                    index.origin().equals("pk")));
+        }
+        List<String> named =
+                terms.stream().flatMap(term -> Stream.ofNullable(term.column())).toList();
+        List<String> columns = index.partial() || named.size() < terms.size() ? List.of() : named;
+        if (!index.origin().equals("pk")) {
+            indexes.add(new Index(
+                    index.sql().isEmpty() ? name + "_" + String.join("_", columns) + "_key" : index.name(),
+                    index.unique() ? Index.Role.UNIQUE : Index.Role.PLAIN,
+                    columns,
+                    named,
+                    false,
+                    "",
+                    List.of()));
+        }
+    }
+
+    private static String expression(String statement, List<Tokens.Token> term) {
+        boolean ordered =
+                term.get(term.size() - 1).is("asc") || term.get(term.size() - 1).is("desc");
+        return Tokens.source(statement, term.subList(0, term.size() - (ordered ? 1 : 0)));
+    }
+
+    List<Field> fields() {
+        return attributes.stream()
+                .map(attribute -> new Field(attribute.name(), type(attribute.declaration())))
+                .toList();
+    }
+
+    private List<String> primaryKey() {
+        return attributes.stream()
+                .filter(attribute -> attribute.keyPlace() > 0)
+                .sorted(Comparator.comparing(Attribute::keyPlace))
+                .map(Attribute::name)
+                .toList();
+    }
+
+    /** Most primary keys here take NULL, any number of times. One is a key for as long as it holds none. */
+    Table describe(Sql sql) {
+        List<String> primary = primaryKey();
+        boolean neverNull = withoutRowid || uniques.stream().noneMatch(Unique::primary);
+        List<Column> columns = attributes.stream()
+                .map(attribute -> Column.stored(
+                        attribute.name(),
+                        type(attribute.declaration()),
+                        !attribute.notNull() && !(neverNull && attribute.keyPlace() > 0),
+                        null,
+                        attribute.collation().equals("BINARY")
+                                ? new TextRules(true, true, isUtf8(sql), false, TextRules.Casing.ASCII)
+                                : TextRules.UNKNOWN))
+                .toList();
+        List<Index> all = new ArrayList<>();
+        boolean keyed = !primary.isEmpty()
+                && (neverNull
+                        || !sql.exists(primary.stream()
+                                .map(column -> Sql.quote(column) + " is null")
+                                .collect(joining(" or ", "select 1 from " + Sql.quote(name) + " where ", " limit 1"))));
+        if (!primary.isEmpty()) {
+            all.add(new Index(
+                    name + "_pkey",
+                    keyed ? Index.Role.PRIMARY_KEY : Index.Role.UNIQUE,
+                    primary,
+                    primary,
+                    false,
+                    "",
+                    List.of()));
+        }
+        all.addAll(indexes);
+        Set<String> required = columns.stream()
+                .filter(column -> !column.nullable())
+                .map(Column::name)
+                .collect(toSet());
+        List<String> key = keyed
+                ? primary
+                : indexes.stream()
+                        .filter(index -> index.isAlwaysUnique() && required.containsAll(index.columns()))
+                        .findFirst()
+                        .map(Index::columns)
+                        .orElse(List.of());
+        return new Table(SqliteEngine.NAME, Name.of(name), columns, key, all);
+    }
+
+    static boolean isUtf8(Sql sql) {
+        return sql.string("pragma encoding").equals("UTF-8");
+    }
+
+    /** By the name that it is declared with. SQLite enforces no size, so the type has none. */
+    static Type.Scalar type(String declaration) {
+        String word = declaration.toLowerCase(Locale.ROOT).replaceFirst("\\W.*", "");
+        Type.Kind kind = switch (Affinity.of(declaration)) {
+            case INTEGER -> Type.Kind.INTEGER;
+            case TEXT -> Type.Kind.TEXT;
+            case REAL -> Type.Kind.FLOAT;
+            case NONE -> declaration.isEmpty() ? Type.Kind.OTHER : Type.Kind.BYTES;
+            case NUMERIC ->
+                switch (word) {
+                    case "bool", "boolean" -> Type.Kind.BOOLEAN;
+                    case "decimal", "numeric", "number", "money" -> Type.Kind.DECIMAL;
+                    case "date" -> Type.Kind.DATE;
+                    case "time" -> Type.Kind.TIME;
+                    case "datetime", "timestamp" -> Type.Kind.TIMESTAMP;
+                    default -> Type.Kind.OTHER;
+                };
+        };
+        int size = kind == Type.Kind.INTEGER || kind == Type.Kind.FLOAT ? Long.SIZE : Type.UNBOUNDED;
+        return new Type.Scalar(
+                Name.of(kind.name().toLowerCase(Locale.ROOT)), kind, size, Type.UNBOUNDED, declaration, null);
+    }
+}

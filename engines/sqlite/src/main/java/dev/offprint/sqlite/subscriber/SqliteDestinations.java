@@ -1,0 +1,256 @@
+package dev.offprint.sqlite.subscriber;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.article.Cut;
+import dev.offprint.core.config.SnapshotSettings;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Destinations;
+import dev.offprint.core.engine.Finding;
+import dev.offprint.core.engine.RowSink;
+import dev.offprint.core.engine.Share;
+import dev.offprint.core.model.Column;
+import dev.offprint.core.model.Encoding;
+import dev.offprint.core.model.Field;
+import dev.offprint.core.model.Index;
+import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.jdbc.write.Blueprint;
+import dev.offprint.sqlite.Affinity;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Creates and fills tables in a SQLite file. */
+final class SqliteDestinations implements Destinations {
+    private final SqliteSession session;
+
+    SqliteDestinations(SqliteSession session) {
+        this.session = session;
+    }
+
+    static String staging(Copy copy) {
+        return "offprint_" + copy.stagingName();
+    }
+
+    @Override
+    public Name nameFor(Name table) {
+        return Name.of(Definitions.name(table));
+    }
+
+    @Override
+    public Name normalize(Name destination) {
+        return Name.of(ExistingTable.fold(destination.name()));
+    }
+
+    @Override
+    public State state(Name destination) {
+        Sql sql = session.sql();
+        return ExistingTable.read(sql, destination.name())
+                .map(found -> found.isTable() && sql.exists("select 1 from " + Sql.quote(found.name()) + " limit 1")
+                        ? State.HOLDS_ROWS
+                        : State.EMPTY)
+                .orElse(State.ABSENT);
+    }
+
+    @Override
+    public boolean holds(Name destination, Share share) {
+        session.flush();
+        Sql sql = session.sql();
+        return sql.exists("select 1 from " + Sql.quote(destination.name()) + " where "
+                + FilterFunction.condition(sql, share) + " limit 1");
+    }
+
+    @Override
+    public List<Finding> check(Copy copy) {
+        Table article = copy.table();
+        String where = "%s on server \"%s\"".formatted(copy.destination(), session.server());
+        List<Finding> findings = new ArrayList<>();
+        if (Stream.of("sqlite_", "offprint_")
+                .anyMatch(normalize(copy.destination()).name()::startsWith)) {
+            findings.add(Finding.problem(
+                    "the name " + where + " is reserved", "leave table " + article.name() + " out of the publication"));
+        }
+        Map<String, String> seen = new HashMap<>();
+        for (Field field : article.fields()) {
+            String rival = seen.put(ExistingTable.fold(field.name()), field.name());
+            if (rival != null) {
+                findings.add(Finding.problem(
+                        "columns %s and %s would be one in table %s, which ignores letter case"
+                                .formatted(rival, field.name(), where),
+                        "rename one, or leave the table out"));
+            }
+        }
+        ExistingTable existing =
+                ExistingTable.read(session.sql(), copy.destination().name()).orElse(null);
+        if (existing != null && !existing.isTable()) {
+            findings.add(Finding.problem(where + " isn't a table", "drop or rename it"));
+        } else if (existing != null && !copy.placement().followsArticle()) {
+            findings.addAll(existing.check(session.server(), article));
+        } else {
+            article.columns().stream()
+                    .filter(Column::isGenerated)
+                    .forEach(column -> findings.add(Finding.warning(
+                            "table %s arrives without its generated column %s, which SQLite can't compute"
+                                    .formatted(where, column.name()),
+                            null)));
+            article.indexes().stream()
+                    .filter(index -> !Definitions.canBuild(article, index))
+                    .forEach(index -> findings.add(Finding.warning(
+                            "table %s arrives without its index %s, which has no like in SQLite"
+                                    .formatted(where, index.name()),
+                            null)));
+        }
+        return findings;
+    }
+
+    @Override
+    public Map<String, String> declarations(Copy copy) {
+        Optional<ExistingTable> existing =
+                ExistingTable.read(session.sql(), copy.destination().name()).filter(table -> !copy.awaitsTable());
+        Map<String, String> declarations = new HashMap<>();
+        for (Column column : Blueprint.stored(copy.table())) {
+            String declaration = existing.map(table -> table.attributes().get(ExistingTable.fold(column.name())))
+                    .map(ExistingTable.Attribute::declaration)
+                    .orElseGet(() -> Affinity.declare(copy.table(), column));
+            declarations.put(column.name(), declaration.isEmpty() ? "no declared type" : declaration);
+        }
+        return declarations;
+    }
+
+    @Override
+    public int parallelism() {
+        return 1;
+    }
+
+    @Override
+    public void prepare(List<Copy> copies) {
+        // SQLite has neither schemas nor types to create.
+    }
+
+    @Override
+    public void createStaging(Copy copy) {
+        session.write()
+                .execute(Definitions.table(
+                        staging(copy),
+                        copy.table(),
+                        copy.placement().followsArticle()
+                                ? null
+                                : ExistingTable.of(session, copy.in(Copy.State.LIVE))));
+    }
+
+    /** In process, a prepared statement is the bulk loader. */
+    @Override
+    public RowSink load(Copy copy, Encoding encoding, SnapshotSettings settings) {
+        SqliteWriter writer = new SqliteWriter(session, ExistingTable.of(session, copy), copy.table(), encoding);
+        return new RowSink() {
+            @Override
+            public void add(Row row) {
+                writer.insert(row);
+            }
+
+            @Override
+            public void finish() {
+                session.flush();
+            }
+        };
+    }
+
+    @Override
+    public void finishStaging(Copy copy) {
+        Table article = copy.table();
+        boolean keyed = copy.placement().followsArticle()
+                && Definitions.primaryKey(article).map(Index::columns).equals(Optional.of(article.key()));
+        if (!article.key().isEmpty() && !keyed) {
+            session.write()
+                    .execute("create index " + keyIndex(copy) + " on " + Sql.quote(staging(copy)) + " ("
+                            + Sql.quoteAll(article.key()) + ")");
+        }
+    }
+
+    @Override
+    public void lock() {
+        session.write();
+    }
+
+    @Override
+    public void guard(Copy copy, Share share) {
+        new Protection(session).add(copy, share);
+    }
+
+    @Override
+    public void unguard(Copy copy) {
+        new Protection(session).remove(copy);
+    }
+
+    private static String keyIndex(Copy copy) {
+        return Sql.quote(staging(copy) + "_key");
+    }
+
+    @Override
+    public void reveal(Copy copy, @Nullable Cut previous) {
+        Sql sql = session.write();
+        String destination = Sql.quote(copy.destination().name());
+        sql.execute("drop index if exists " + keyIndex(copy));
+        if (copy.placement().followsArticle()) {
+            List<String> additions = copy.placement() == Copy.Placement.RESHAPE
+                    ? takeDown(copy, requireNonNull(previous).table())
+                    : List.of();
+            sql.execute("alter table " + Sql.quote(staging(copy)) + " rename to " + destination);
+            Definitions.indexes(
+                            copy,
+                            name -> !sql.exists("select 1 from sqlite_schema where name = ? collate nocase", name))
+                    .forEach(sql::execute);
+            additions.forEach(sql::execute);
+        } else {
+            String columns = Sql.quoteAll(copy.table().fieldNames());
+            long staged = sql.number("select count(*) from " + Sql.quote(staging(copy)));
+            if (sql.update("insert into " + destination + " (" + columns + ") select " + columns + " from "
+                            + Sql.quote(staging(copy)))
+                    != staged) {
+                throw ReplicationException.stop("a trigger or conflict clause at the subscriber left rows out");
+            }
+            discard(copy);
+        }
+        sql.execute("analyze " + destination);
+    }
+
+    /** Drops a table of an older description, and returns the statements of the indexes and triggers that users added. */
+    private List<String> takeDown(Copy copy, Table previous) {
+        Sql sql = session.write();
+        Set<String> ours = previous.indexes().stream()
+                .flatMap(index -> Definitions.indexNames(copy, index))
+                .collect(toSet());
+        List<String> additions = sql
+                .list(
+                        "select name, sql from sqlite_schema where tbl_name = ? collate nocase and type in ('index', 'trigger') and sql is not null",
+                        row -> Map.entry(row.getString(1), row.getString(2)),
+                        copy.destination().name())
+                .stream()
+                .filter(entry -> !ours.contains(entry.getKey()))
+                .map(Map.Entry::getValue)
+                .toList();
+        drop(List.of(copy.destination()));
+        return additions;
+    }
+
+    @Override
+    public void drop(List<Name> destinations) {
+        destinations.forEach(
+                destination -> session.write().execute("drop table if exists " + Sql.quote(destination.name())));
+    }
+
+    @Override
+    public void discard(Copy copy) {
+        drop(List.of(Name.of(staging(copy))));
+    }
+}
