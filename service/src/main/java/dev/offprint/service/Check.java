@@ -197,6 +197,8 @@ public final class Check {
                                     .filter(copy -> planned.stream()
                                             .noneMatch(next -> next.id().equals(copy.id()))),
                             planned.stream())
+                    .filter(copy ->
+                            copy.table().fieldNames().containsAll(copy.table().key()))
                     .forEach(copy ->
                             found.addAll(mapping(copy, subscriber.destinations().declarations(copy))));
             // What is wrong with the articles themselves is the publisher's, and said there.

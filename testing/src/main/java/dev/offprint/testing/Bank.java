@@ -59,7 +59,7 @@ public final class Bank implements AutoCloseable {
         keepDoing(publisher, sql -> {
             int account = random.nextInt(ACCOUNTS);
             int amount = random.nextInt(41) - 20;
-            sql.execute("""
+            publisher.run(sql, """
                     begin; update account set balance = balance - (%1$d), moves = moves + 1 where id = %2$d;
                     update vault set balance = balance + (%1$d) where id = %3$d; insert into transfer values (%2$d, %1$d); commit""".formatted(amount, account, random.nextInt(2)));
             transfers.incrementAndGet();

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /** A fresh database of some engine, as its own users reach it. */
 public abstract class Db implements AutoCloseable {
@@ -28,6 +29,8 @@ public abstract class Db implements AutoCloseable {
         LOGS_COMMITS,
         /** It lets go of log that the store has. */
         RELEASES_LOG,
+        /** A character column has the length that it is declared with. */
+        LIMITS_LENGTHS,
         PROTECTS,
         TAKES_FILES,
         /** A reader keeps its view, and neither waits for a writer nor makes one wait. */
@@ -116,14 +119,17 @@ public abstract class Db implements AutoCloseable {
 
     /** Runs each script on its own. One that holds several statements is one transaction unless it says otherwise. */
     public void run(String... scripts) {
-        try (Sql sql = connect();
-                Statement statement = sql.connection().createStatement()) {
+        try (Sql sql = connect()) {
+            Stream.of(scripts).forEach(script -> run(sql, script));
+        }
+    }
+
+    public void run(Sql session, String script) {
+        try (Statement statement = session.connection().createStatement()) {
             statement.setEscapeProcessing(false);
-            for (String script : scripts) {
-                execute(statement, translate(script));
-            }
+            execute(statement, translate(script));
         } catch (SQLException e) {
-            throw new IllegalStateException(e);
+            throw ReplicationException.stop(e.toString(), e);
         }
     }
 

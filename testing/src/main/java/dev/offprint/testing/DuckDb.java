@@ -29,13 +29,14 @@ public final class DuckDb extends Db {
         return "duckdb:" + file();
     }
 
-    /** Waits while another process has the file, as a user would. */
+    /** Waits while another process has the file, as a user would. In one process, all connections need the same options. */
     @Override
     public Sql connect() {
         AtomicReference<Sql> sql = new AtomicReference<>();
         Rig.eventually(() -> {
             try {
-                sql.set(wrap(DriverManager.getConnection("jdbc:" + url())));
+                sql.set(wrap(DriverManager.getConnection(
+                        "jdbc:" + url() + ";jdbc_stream_results=true;autoinstall_known_extensions=false")));
             } catch (SQLException e) {
                 throw ReplicationException.busy(e.toString());
             }

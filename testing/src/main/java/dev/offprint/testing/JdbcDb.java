@@ -137,7 +137,7 @@ public final class JdbcDb extends Db {
     @Override
     public void watch(String table) {
         if (table.equals("ticket")) {
-            run("create table watcher (id int REFERENCES ticket (id))");
+            run("create table watcher (id bigint REFERENCES ticket (id))");
         }
     }
 

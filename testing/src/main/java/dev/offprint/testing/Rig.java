@@ -190,8 +190,9 @@ public final class Rig implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1"));
         // A killed JVM leaves the libraries that it unpacked.
         command.add("-Djava.io.tmpdir=" + folder);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
         command.addAll(options);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        command.add(Main.class.getName());
         command.addAll(List.of(withFile(arguments)));
         try {
             Process process = new ProcessBuilder(command)
@@ -227,7 +228,7 @@ public final class Rig implements AutoCloseable {
 
     public static void eventually(ThrowingRunnable assertion) {
         Awaitility.await()
-                .atMost(Duration.ofSeconds(60))
+                .atMost(Duration.ofSeconds(Long.getLong("patience", 60)))
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(50))
                 .ignoreException(ReplicationException.class)

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.EnumSet;
 import java.util.List;
 
 /** A SQLite file in a folder of its own. */
@@ -26,7 +27,8 @@ public final class SqliteDb extends Db {
 
     @Override
     public boolean has(Ability ability) {
-        return ability != Ability.LOGS_TRUNCATE && ability != Ability.LOGS_COMMITS;
+        return !EnumSet.of(Ability.LOGS_TRUNCATE, Ability.LOGS_COMMITS, Ability.LIMITS_LENGTHS)
+                .contains(ability);
     }
 
     @Override

@@ -103,6 +103,7 @@ final class DuckFile {
     static DuckDBConnection connect(String address) throws SQLException {
         Properties options = new Properties();
         options.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+        options.setProperty("autoinstall_known_extensions", "false");
         return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + address, options);
     }
 

@@ -29,7 +29,7 @@ final class DuckSession implements SqlSession {
             from duckdb_columns() where database_name = current_database() and schema_name = ? and lower(table_name) = lower(?) order by column_index""";
     private static final String KIND = """
             select table_type = 'BASE TABLE', exists (
-              select from duckdb_constraints() c where constraint_type = 'FOREIGN KEY' and c.schema_name = t.table_schema and t.table_name in (c.table_name, c.referenced_table))
+              select 1 from duckdb_constraints() c where constraint_type = 'FOREIGN KEY' and c.schema_name = t.table_schema and t.table_name in (c.table_name, c.referenced_table))
             from information_schema.tables t where table_catalog = current_database() and table_schema = ? and lower(table_name) = lower(?)""";
 
     private record Turn(Sql sql, RowStatements rows, boolean atFile) {}
@@ -167,7 +167,7 @@ final class DuckSession implements SqlSession {
     /** A turn at the file is the lock. */
     @Override
     public void lock() {
-        sql();
+        write();
     }
 
     @Override

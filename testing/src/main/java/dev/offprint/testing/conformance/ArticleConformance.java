@@ -149,7 +149,10 @@ public interface ArticleConformance extends Pair {
                 .containsExactly("1| é|b", "2|NULL|", "3| é|b", "4|NULL|");
         // Engines differ in whether a column of fixed length shows its padding.
         assertThat(subscriber().rows("select id, loose from padded order by 1"))
-                .containsExactly("1|b   ", "2|    ", "3|b   ", "4|    ");
+                .isEqualTo(
+                        publisher().has(Db.Ability.LIMITS_LENGTHS)
+                                ? List.of("1|b   ", "2|    ", "3|b   ", "4|    ")
+                                : List.of("1|b ", "2|", "3|b ", "4|"));
         assertThat(subscriber().rows("select fixed from padded where id in (1, 3)"))
                 .allMatch(fixed -> fixed.stripTrailing().equals(" é"))
                 .hasSize(2);

@@ -256,9 +256,10 @@ public interface SynchronizationConformance extends Pair {
                                 "subscriber",
                                 Map.of(
                                         "before",
-                                        "create table audit (n int); insert into audit values (-1)",
+                                        subscriber()
+                                                .translate("create table audit (n int); insert into audit values (-1)"),
                                         "after",
-                                        "insert into audit select count(*) from t")));
+                                        subscriber().translate("insert into audit select count(*) from t"))));
         rig().sync();
         assertSame("t");
         assertThat(subscriber().table("audit")).containsExactly("-1", "2100");

@@ -56,7 +56,10 @@ final class Drivers {
             for (Driver driver : LOADED.computeIfAbsent(jars(folder), Drivers::load)) {
                 Connection connection = driver.acceptsURL(url) ? driver.connect(url, options) : null;
                 if (connection != null) {
-                    Lifetime.Registration abort = lifetime.onEnd(() -> abort(connection));
+                    Lifetime.Registration abort = lifetime.onEnd(() -> {
+                        // Aside, since a driver may block or fail at it while the session's own thread is closing.
+                        var unused = Threads.start("abort", () -> abort(connection));
+                    });
                     return new Sql(connection, cause -> failure(server, cause), abort::close).setUp(sql -> {
                         sql.useTransactions();
                         return sql;
@@ -113,9 +116,7 @@ final class Drivers {
 
     private static void abort(Connection connection) {
         try {
-            connection.abort(task -> {
-                var unused = Threads.start("abort", task);
-            });
+            connection.abort(Runnable::run);
         } catch (SQLException e) {
             LoggerFactory.getLogger(Drivers.class).debug("the driver can't abort", e);
         }
@@ -127,11 +128,21 @@ final class Drivers {
                         || cause instanceof SQLRecoverableException
                         || cause instanceof SQLNonTransientConnectionException
                 ? ReplicationException.Kind.UNREACHABLE
-                : state.startsWith("40") || cause instanceof SQLTransientException
-                        ? ReplicationException.Kind.BUSY
-                        : ReplicationException.Kind.STOP;
+                : isTransient(cause) ? ReplicationException.Kind.BUSY : ReplicationException.Kind.STOP;
         String words = words(server, cause);
         return new ReplicationException(kind, "server \"" + server + "\": " + words, new SQLException(words, state));
+    }
+
+    /** A deadlock inside a query on metadata comes wrapped. */
+    private static boolean isTransient(SQLException failure) {
+        for (Throwable each : failure) {
+            if (each instanceof SQLTransientException
+                    || (each instanceof SQLException linked
+                            && requireNonNullElse(linked.getSQLState(), "").startsWith("40"))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** A driver may repeat the URL, so neither its words nor its exception go on as they are. */

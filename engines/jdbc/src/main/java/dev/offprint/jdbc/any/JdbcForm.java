@@ -5,6 +5,7 @@ import dev.offprint.core.model.Value;
 import dev.offprint.core.model.Values;
 import dev.offprint.jdbc.write.Capacity;
 import dev.offprint.jdbc.write.Form;
+import java.sql.Clob;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A column that is known by its JDBC type. */
 record JdbcForm(Metadata.Attribute attribute, Capacity capacity, Product product) implements Form {
+    private static final int PIECE = 8000;
+
     static JdbcForm of(Metadata.Attribute attribute, Product product) {
         Set<Capacity.Trait> traits = EnumSet.of(Capacity.Trait.SIZE_IN_UTF16);
         if (attribute.isFixed()) {
@@ -38,7 +41,13 @@ record JdbcForm(Metadata.Attribute attribute, Capacity capacity, Product product
 
     @Override
     public @Nullable Value fit(Value value) {
-        return capacity.fit(value);
+        Value fitted = capacity.fit(value);
+        return fitted != null
+                        && !product.keepsOldDays()
+                        && capacity.kind() != Type.Kind.TEXT
+                        && Moments.isSkippedDay(fitted)
+                ? null
+                : fitted;
     }
 
     @Override
@@ -95,8 +104,29 @@ record JdbcForm(Metadata.Attribute attribute, Capacity capacity, Product product
                 Optional.ofNullable(row.getBytes(index)).map(Value.Bytes::new).orElse(null);
             case DATE, TIME, TIMESTAMP, INSTANT -> Moments.read(row, index, capacity.kind(), product);
             case TEXT, DURATION, UUID, JSON, OTHER ->
-                Optional.ofNullable(row.getString(index)).map(Value.Text::new).orElse(null);
+                Optional.ofNullable(
+                                product == Product.DERBY && attribute.code() == Types.CLOB
+                                        ? inPieces(row.getClob(index))
+                                        : row.getString(index))
+                        .map(Value.Text::new)
+                        .orElse(null);
         };
         return row.wasNull() ? null : value;
+    }
+
+    /** Derby's network driver fetches a long text in pieces, and makes question marks of a character that lies across two. */
+    private static @Nullable String inPieces(@Nullable Clob clob) throws SQLException {
+        if (clob == null) {
+            return null;
+        }
+        StringBuilder text = new StringBuilder();
+        for (long length = clob.length(); text.length() < length; ) {
+            String piece = clob.getSubString(text.length() + 1L, (int) Math.min(PIECE, length - text.length()));
+            text.append(
+                    piece,
+                    0,
+                    piece.length() - (text.length() + piece.length() < length && piece.endsWith("?") ? 1 : 0));
+        }
+        return text.toString();
     }
 }

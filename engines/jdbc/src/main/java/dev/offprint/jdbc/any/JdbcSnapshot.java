@@ -91,7 +91,9 @@ final class JdbcSnapshot implements Snapshot {
                 + product.quote(table.name().name(), quote);
         sql.each(
                 forms.stream()
-                        .map(form -> product.quote(form.attribute().name(), quote))
+                        .map(form -> product.selected(
+                                product.quote(form.attribute().name(), quote),
+                                form.capacity().kind()))
                         .collect(joining(", ", "select ", " from " + from)),
                 statement -> {},
                 found -> {

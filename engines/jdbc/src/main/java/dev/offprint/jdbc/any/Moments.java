@@ -20,7 +20,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Passes dates and times through a driver without the JVM's time zone, or the Julian calendar, moving them. */
 final class Moments {
+    private static final int REFORM = 1582;
+
     private Moments() {}
+
+    /** Whether it is one of the ten days that the change of calendars left out. */
+    static boolean isSkippedDay(Value value) {
+        return (value instanceof Value.Date || value instanceof Value.Timestamp)
+                && value.text().matches(REFORM + "-10-(0[5-9]|1[0-4]).*");
+    }
 
     @SuppressWarnings("JavaUtilDate")
     private static Calendar plainCalendar() {
@@ -35,7 +43,9 @@ final class Moments {
                 : moment instanceof Value.Date date
                         ? date.value().atStartOfDay()
                         : LocalDate.EPOCH.atTime(LocalTime.ofNanoOfDay(((Value.Time) moment).micros() * 1000));
-        if (product.takesJavaTime()) {
+        if (wall.getYear() <= REFORM && !product.keepsOldDays()) {
+            statement.setString(index, moment.text());
+        } else if (product.takesJavaTime()) {
             statement.setObject(
                     index,
                     moment instanceof Value.Timestamp stamp
@@ -60,7 +70,7 @@ final class Moments {
         Optional<LocalDateTime> wall = !product.takesJavaTime()
                 ? Optional.ofNullable(row.getTimestamp(index, plainCalendar()))
                         .map(stamp -> LocalDateTime.ofInstant(stamp.toInstant(), ZoneOffset.UTC))
-                : kind == Type.Kind.INSTANT
+                : kind == Type.Kind.INSTANT && product != Product.DUCKDB
                         ? Optional.ofNullable(row.getObject(index, OffsetDateTime.class))
                                 .map(instant -> instant.withOffsetSameInstant(ZoneOffset.UTC)
                                         .toLocalDateTime())

@@ -1,16 +1,18 @@
 package dev.offprint.jdbc.any;
 
+import dev.offprint.core.model.Type;
 import dev.offprint.jdbc.Sql;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What metadata doesn't say of a database. Those of SQL Server and Oracle are from their manuals, and untested. */
-enum Product {
+public enum Product {
     H2("H2", "alter table %s rename to %s"),
     DERBY("Apache Derby", "rename table %s to %s"),
     SQL_SERVER("Microsoft SQL Server", null),
     ORACLE("Oracle", "alter table %s rename to %s"),
+    DUCKDB("DuckDB", null),
     OTHER("", null);
 
     private final String name;
@@ -42,6 +44,16 @@ enum Product {
                 ? Optional.of("exec sp_rename N'%s', N'%s'"
                         .formatted(quote(from, quote).replace("'", "''"), to.replace("'", "''")))
                 : Optional.ofNullable(rename).map(form -> form.formatted(quote(from, quote), quote(to, quote)));
+    }
+
+    /** DuckDB's driver moves an instant near a clock change of the JVM's zone, so that one is read as a time in UTC. */
+    String selected(String column, Type.Kind kind) {
+        return this == DUCKDB && kind == Type.Kind.INSTANT ? "timezone('UTC', " + column + ")" : column;
+    }
+
+    /** Whether its driver is known not to shift a day from before the Gregorian calendar began. */
+    boolean keepsOldDays() {
+        return this == H2 || this == DERBY || this == SQL_SERVER;
     }
 
     boolean takesJavaTime() {

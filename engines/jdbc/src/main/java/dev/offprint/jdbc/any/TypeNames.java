@@ -14,7 +14,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** Picks a database's type for each logical one, from the list that its driver gives. */
-final class TypeNames {
+public final class TypeNames {
     private static final int LONGEST_KEY = 450;
     private static final int LONG_ENOUGH = 1 << 24;
     private static final int MOST_DIGITS = 65;
@@ -84,7 +84,7 @@ final class TypeNames {
     }
 
     /** For a product whose types are listed here. */
-    static Optional<TypeNames> listed(Product product, boolean unicode) {
+    public static Optional<TypeNames> listed(Product product, boolean unicode) {
         return Optional.ofNullable(
                         product == Product.SQL_SERVER ? SQL_SERVER : product == Product.ORACLE ? ORACLE : null)
                 .map(offers -> new TypeNames(offers, unicode, true));
@@ -115,7 +115,7 @@ final class TypeNames {
     }
 
     /** An indexed column must be one that can be compared, which a large object isn't. */
-    String declare(Column column, boolean indexed) {
+    public String declare(Column column, boolean indexed) {
         Type.Scalar type = Blueprint.scalar(column);
         return Blueprint.override(column, text(Type.UNBOUNDED, indexed), bytes(Type.UNBOUNDED, indexed))
                 .orElseGet(() -> switch (type.kind()) {

@@ -71,8 +71,11 @@ public class SqlLedger extends JdbcLedger {
 
     @Override
     public final void uninstallIfUnused() {
-        session.lock();
         forget();
+        if (isInstalled()) {
+            session.lock();
+            forget();
+        }
         if (isInstalled() && dropTablesIfUnused()) {
             helpers.keySet().forEach(table -> session.write().execute("drop table " + table));
             forget();

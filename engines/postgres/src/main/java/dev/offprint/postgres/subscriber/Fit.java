@@ -114,9 +114,7 @@ enum Fit {
         }
         BigDecimal exact = new BigDecimal(value.text());
         if (to.kind() == Type.Kind.FLOAT) {
-            double held =
-                    to.size() == 32 ? Double.parseDouble(Float.toString(exact.floatValue())) : exact.doubleValue();
-            return Double.isFinite(held) && BigDecimal.valueOf(held).compareTo(exact) == 0;
+            return Capacity.of(to.kind(), to.size()).fit(value) != null;
         }
         return to.kind() != Type.Kind.DECIMAL
                 || exact.signum() == 0

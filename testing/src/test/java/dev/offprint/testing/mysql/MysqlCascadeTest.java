@@ -1,0 +1,154 @@
+package dev.offprint.testing.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
+import dev.offprint.core.Threads;
+import dev.offprint.jdbc.Sql;
+import dev.offprint.testing.Db;
+import dev.offprint.testing.Messages;
+import dev.offprint.testing.MysqlDb;
+import dev.offprint.testing.PostgresDb;
+import dev.offprint.testing.Scenario;
+import dev.offprint.testing.engines.Subscribers;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What InnoDB's foreign keys do arrives, though the log shows only the parent. */
+class MysqlCascadeTest extends Scenario<MysqlDb, PostgresDb> {
+    private static final String[] TABLES = {"author", "book", "chapter", "note", "node"};
+
+    MysqlCascadeTest() {
+        super(MysqlDb::publisher, PostgresDb::subscriber);
+        publisher.run(
+                "create table author (id varchar(9) collate utf8mb4_general_ci primary key)",
+                "create table book (author varchar(9) collate utf8mb4_general_ci, n int, shelf int, primary key (author, n), foreign key (author) references author (id) on delete cascade on update cascade)",
+                "create table chapter (id int primary key, author varchar(9) collate utf8mb4_general_ci, n int, foreign key (author, n) references book (author, n) on delete cascade on update cascade)",
+                "create table note (chapter int, n int, foreign key (chapter) references chapter (id) on delete set null on update set null)",
+                "create table node (id int primary key, parent int, foreign key (parent) references node (id) on delete cascade)");
+    }
+
+    private void fill() {
+        publisher.run(
+                "insert into author values ('a'), ('b')",
+                "insert into book values ('a', 1, 1), ('a', 2, 2), ('b', 1, 1)",
+                "insert into chapter values (1, 'a', 1), (2, 'a', 2), (3, 'b', 1)",
+                "insert into note values (1, 1), (3, 3)");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"postgres", "mysql", "sqlite", "duckdb", "h2"})
+    void randomCascadesArriveWithoutANewCopy(String engine) {
+        Db other = own(Subscribers.of(engine));
+        rig.server("sub", other.url()).sync();
+        Messages messages = own(new Messages());
+        Random random = new Random(3);
+        for (int round = 0; round < 3; round++) {
+            // At first in one spelling, and then in all that the collation takes for equal.
+            String letters = round == 0 ? "abcd" : "abcdABCD";
+            String blank = round == 2 && !engine.equals("h2") ? " " : "";
+            Supplier<String> name = () -> "'" + letters.charAt(random.nextInt(letters.length()))
+                    + (random.nextInt(4) == 0 ? blank : "") + "'";
+            Sql session = own(publisher.connect());
+            Stream.generate(() -> (switch (random.nextInt(18)) {
+                                case 0, 1 -> "insert ignore into author values (%1$s)";
+                                case 2, 3, 4 -> "insert ignore into book values (%1$s, %3$d %% 2, 0)";
+                                case 5, 6, 7 -> "insert ignore into chapter values (%3$d, %1$s, %4$d %% 2)";
+                                case 8, 9 -> "insert ignore into note values (%3$d, 0)";
+                                case 10 -> "update ignore author set id = %1$s where id = %2$s";
+                                case 11 -> "update ignore book set n = 1 - n where author = %1$s";
+                                case 12 -> "update ignore chapter set id = %3$d where id = %4$d";
+                                case 13 -> "delete from author where id = %1$s";
+                                case 14, 15, 16 ->
+                                    "insert ignore into node values (%3$d, nullif(%4$d, 0)), (%4$d, null)";
+                                default -> "delete from node where id = %3$d";
+                            })
+                            .formatted(name.get(), name.get(), random.nextInt(8), random.nextInt(8)))
+                    .limit(250)
+                    .forEach(statement -> {
+                        try {
+                            session.execute(statement);
+                        } catch (ReplicationException refused) {
+                            assertThat(refused).hasMessageContaining("duplicate entry");
+                        }
+                    });
+            rig.sync();
+            assertSame(other, TABLES);
+        }
+        assertThat(messages.containing("again")).isEmpty();
+    }
+
+    @Test
+    void aCascadeFollowsAnUnpublishedParentAndStaysInsideTheFilter() {
+        fill();
+        rig.articles(Map.of("table", "book", "where", "shelf = 1")).sync();
+        Messages messages = own(new Messages());
+        change("update author set id = 'c' where id = 'b'");
+        assertThat(subscriber.table("book")).containsExactly("a|1|1", "c|1|1");
+        assertThat(messages.containing("again")).isEmpty();
+
+        subscriber.run("insert into book values ('a', 9, 9)");
+        change("delete from author where id = 'a'");
+        assertThat(subscriber.table("book")).containsExactly("a|9|9", "c|1|1");
+    }
+
+    @Test
+    void aChildThatTheSubscriberCannotReachIsCopiedAgainInStepWithTheRest() {
+        fill();
+        rig.articles("author", "chapter", "note").sync();
+        rig.run();
+        String orphans = "select count(*) from chapter where author not in (select id from author)";
+        Set<String> seen = ConcurrentHashMap.newKeySet();
+        try (Lifetime reading = new Lifetime()) {
+            var unused = Threads.start("reader", () -> {
+                try (Sql sql = subscriber.connect()) {
+                    while (reading.sleep(Duration.ofMillis(1))) {
+                        seen.addAll(Db.rows(sql, orphans));
+                    }
+                }
+            });
+            for (int i = 10; i < 30; i++) {
+                publisher.run(
+                        "begin; insert into author values ('x%1$d'); insert into book values ('x%1$d', 1, 1); insert into chapter values (%1$d, 'x%1$d', 1); commit"
+                                .formatted(i),
+                        "delete from author where id in ('a', 'x" + (i - 1) + "')");
+                reading.sleep(Duration.ofMillis(40));
+            }
+            rig.await();
+        }
+        assertSame("author", "chapter", "note");
+        assertThat(seen).containsExactly("0");
+    }
+
+    @Test
+    void aSpellingThatOnlyThePublisherCanJudgeCopiesTheChildAgain() {
+        change("insert into author values ('e'), ('o')", "insert into book values ('é', 1, 1), ('o', 1, 1)");
+        change("delete from author where id = 'e'");
+        assertSame(TABLES);
+    }
+
+    @Test
+    void whereNothingMayBeCopiedItStops() {
+        subscriber.run("create table chapter (id int primary key, author text, n int)");
+        rig.articles("chapter").option("s", "sync", "none").sync();
+        fill();
+        publisher.run("delete from author where id = 'a'");
+        rig.offprint("sync").failed("table chapter can't follow the log", "reinitialize s --article chapter");
+    }
+
+    @Test
+    void aNewForeignKeyAboveAPublishedTableStopsIt() {
+        rig.articles("chapter").sync();
+        publisher.run("alter table book add foreign key (shelf) references node (id) on delete cascade");
+        rig.offprint("sync").failed("schema of table chapter changed", "come from table book");
+    }
+}
