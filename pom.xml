@@ -236,6 +236,8 @@
           <version>3.6.1</version>
           <configuration>
             <!-- A zone with clock changes, so that a test notices when one leaks into a value. -->
+            <!-- The tests mostly wait for servers. -->
+            <forkCount>2</forkCount>
             <argLine>-Duser.timezone=America/New_York -XX:TieredStopAtLevel=1</argLine>
           </configuration>
         </plugin>

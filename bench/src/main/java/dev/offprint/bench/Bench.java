@@ -1,12 +1,15 @@
 package dev.offprint.bench;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.offprint.core.ReplicationException;
 import dev.offprint.jdbc.Sql;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +21,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The race. Every copy is compared with the publisher, and a difference fails the run. */
-@Command(name = "bench/run", description = "Race Offprint against PostgreSQL's built-in logical replication.")
+@Command(name = "bench/run", description = "Race Offprint against an engine's own replication.")
 public final class Bench implements Runnable {
     @Parameters(paramLabel = "WORKLOAD", description = "Any of ${COMPLETION-CANDIDATES}; all by default.")
     List<Workload> workloads = new ArrayList<>();
@@ -28,6 +31,14 @@ public final class Bench implements Runnable {
 
     @Option(names = "--repeat", description = "Report the median of this many turns (1).")
     int repeat = 1;
+
+    @Option(
+            names = "--to",
+            description = "The engine of Offprint's subscribers: one of ${COMPLETION-CANDIDATES} (postgres).")
+    Destination destination = Destination.POSTGRES;
+
+    @Option(names = "--mariadb", description = "Race MariaDB's own replica from MariaDB to MariaDB, on tpcb.")
+    boolean mariaDb;
 
     @Option(names = "--launcher", description = "The offprint to race.")
     Path launcher = Path.of("./offprint");
@@ -49,19 +60,68 @@ public final class Bench implements Runnable {
 
     @Override
     public void run() {
+        if (mariaDb) {
+            raceMariaDb();
+            return;
+        }
         System.out.printf("%-9s %-30s %-30s %s%n", "workload", "built-in", "offprint", "ratio");
         for (Workload workload : workloads.isEmpty() ? List.of(Workload.values()) : workloads) {
+            if (workload == Workload.LATENCY && destination != Destination.POSTGRES) {
+                System.out.println("latency is measured to postgres only");
+                continue;
+            }
             try (Track track = new Track(workload, scale)) {
                 race(track);
             }
         }
     }
 
+    private void raceMariaDb() {
+        int transactions = (int) Math.round(Workload.TPCB.transactions * scale);
+        List<List<Duration>> turns = new ArrayList<>();
+        for (int turn = 0; turn < repeat; turn++) {
+            try (MariaDbRace race = new MariaDbRace()) {
+                turns.add(race.run(transactions, launcher));
+            }
+        }
+        double[] seconds = IntStream.range(0, MariaDbRace.CONTENDERS.size())
+                .mapToDouble(i -> median(turns.stream()
+                                .map(times -> new Result(times.get(i).toNanos() / 1e9, 0))
+                                .toList())
+                        .cost())
+                .toArray();
+        System.out.printf("%-17s %-30s %s%n", "contender", "tpcb", "ratio of offprint to it");
+        for (int i = 0; i < seconds.length; i++) {
+            System.out.printf(
+                    Locale.ROOT,
+                    "%-17s %-30s %.2f%n",
+                    MariaDbRace.CONTENDERS.get(i),
+                    speed(seconds[i], transactions, Workload.TPCB),
+                    seconds[i] / seconds[seconds.length - 1]);
+        }
+    }
+
+    private static String speed(double seconds, int transactions, Workload workload) {
+        return String.format(
+                Locale.ROOT,
+                "%.2f s, %,.0f changes/s",
+                seconds,
+                (double) transactions * workload.changesEach / seconds);
+    }
+
     private void race(Track track) {
         List<Contender> field = new ArrayList<>();
         for (int turn = 0; turn < repeat; turn++) {
-            field.add(new BuiltIn(track, databases(track, "builtin" + turn)));
-            field.add(new OffprintProcess(track, databases(track, "offprint" + turn), launcher));
+            field.add(new BuiltIn(
+                    track,
+                    List.copyOf(databases(track, Destination.POSTGRES, "builtin" + turn)
+                            .keySet())));
+            field.add(new OffprintProcess(
+                    launcher,
+                    track.folder().resolve("offprint" + turn),
+                    track.publisher.url(Track.DATABASE),
+                    databases(track, destination, "offprint" + turn),
+                    track.workload != Workload.SNAPSHOT));
         }
         field.forEach(Contender::prepare);
         if (track.workload != Workload.LATENCY) {
@@ -91,18 +151,22 @@ public final class Bench implements Runnable {
                 builtIn.cost() / offprint.cost());
     }
 
-    private static List<String> databases(Track track, String name) {
-        List<String> databases = IntStream.range(0, track.workload.subscribers)
+    private static Map<String, String> databases(Track track, Destination engine, String name) {
+        return IntStream.range(0, track.workload.subscribers)
                 .mapToObj(number -> name + "_" + number)
-                .toList();
-        databases.forEach(database -> Track.run(track.subscriber, "postgres", "create database " + database));
-        return databases;
+                .collect(toMap(database -> database, database -> engine.create(track, database)));
     }
 
-    private static Result turn(Track track, Contender contender) {
-        contender
-                .databases()
-                .forEach(database -> Track.run(track.subscriber, database, "vacuum analyze", "checkpoint"));
+    private Destination engineOf(Contender contender) {
+        return contender instanceof BuiltIn ? Destination.POSTGRES : destination;
+    }
+
+    private Result turn(Track track, Contender contender) {
+        if (engineOf(contender) == Destination.POSTGRES) {
+            contender
+                    .databases()
+                    .forEach(database -> Track.run(track.subscriber, database, "vacuum analyze", "checkpoint"));
+        }
         try (Sql sql = track.publisher.connect(Track.DATABASE)) {
             Track.await(() -> !sql.exists("select from pg_stat_replication"));
         }
@@ -118,14 +182,18 @@ public final class Bench implements Runnable {
         }
     }
 
-    private static void compare(Track track, List<Contender> contenders) {
-        List<String> expected = Track.fingerprint(track.publisher, Track.DATABASE);
-        contenders.stream().flatMap(contender -> contender.databases().stream()).forEach(database -> {
-            List<String> found = Track.fingerprint(track.subscriber, database);
-            if (!found.equals(expected)) {
-                throw ReplicationException.stop(database + " has " + found + ", and the publisher " + expected);
+    private void compare(Track track, List<Contender> contenders) {
+        Map<Destination, List<String>> published = new EnumMap<>(Destination.class);
+        for (Contender contender : contenders) {
+            List<String> expected =
+                    published.computeIfAbsent(engineOf(contender), engine -> engine.fingerprint(track, null));
+            for (String database : contender.databases()) {
+                List<String> found = engineOf(contender).fingerprint(track, database);
+                if (!found.equals(expected)) {
+                    throw ReplicationException.stop(database + " has " + found + ", and the publisher " + expected);
+                }
             }
-        });
+        }
     }
 
     private static Result median(List<Result> results) {
@@ -138,10 +206,6 @@ public final class Bench implements Runnable {
     private static String show(Track track, Result result) {
         return track.workload == Workload.LATENCY
                 ? String.format(Locale.ROOT, "p50 %.2f ms, p99 %.2f ms", result.cost(), result.tail())
-                : String.format(
-                        Locale.ROOT,
-                        "%.2f s, %,.0f changes/s",
-                        result.cost(),
-                        (double) track.transactions * track.workload.changesEach / result.cost());
+                : speed(result.cost(), track.transactions, track.workload);
     }
 }

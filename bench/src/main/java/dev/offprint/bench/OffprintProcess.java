@@ -9,53 +9,60 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Offprint with its default settings, timed as a whole process. */
 final class OffprintProcess implements Contender {
-    private final Track track;
-    private final List<String> databases;
     private final Path launcher;
     private final Path file;
+    private final String publisher;
+    private final Map<String, String> subscribers;
+    private final boolean copiesFirst;
     private @Nullable Process running;
 
-    OffprintProcess(Track track, List<String> databases, Path launcher) {
-        this.track = track;
-        this.databases = databases;
+    /**
+     * @param subscribers the URL of each, by its database
+     * @param copiesFirst false if the snapshot is what is timed
+     */
+    OffprintProcess(
+            Path launcher, Path folder, String publisher, Map<String, String> subscribers, boolean copiesFirst) {
         this.launcher = launcher;
-        file = track.subscriber.data().resolveSibling(databases.get(0) + ".yaml");
+        this.file = folder.resolve("offprint.yaml");
+        this.publisher = publisher;
+        this.subscribers = subscribers;
+        this.copiesFirst = copiesFirst;
     }
 
     @Override
     public List<String> databases() {
-        return databases;
+        return List.copyOf(subscribers.keySet());
     }
 
     @Override
     public void prepare() {
         String text = """
-                data: %s-store
-                publications: {all: {server: publisher, articles: "*"}}
-                servers:
-                  publisher: {url: "%s"}
-                %s
-                subscriptions:
-                %s
-                """.formatted(
-                        databases.get(0),
-                        track.publisher.url(Track.DATABASE),
-                        databases.stream()
-                                .map(name -> "  %s: {url: \"%s\"}".formatted(name, track.subscriber.url(name)))
+   publications: {all: {server: publisher, articles: "*"}}
+   servers:
+     publisher: {url: "%s"}
+   %s
+   subscriptions:
+   %s
+   """.formatted(
+                        publisher,
+                        databases().stream()
+                                .map(name -> "  %s: {url: \"%s\"}".formatted(name, subscribers.get(name)))
                                 .collect(joining("\n")),
-                        databases.stream()
+                        databases().stream()
                                 .map("  %1$s: {publication: all, server: %1$s}"::formatted)
                                 .collect(joining("\n")));
         try {
+            Files.createDirectories(file.getParent());
             Files.writeString(file, text);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (track.workload != Workload.SNAPSHOT) {
+        if (copiesFirst) {
             drain();
         }
     }
@@ -102,6 +109,6 @@ final class OffprintProcess implements Contender {
     }
 
     private Path log() {
-        return file.resolveSibling(databases.get(0) + ".log");
+        return file.resolveSibling("log");
     }
 }

@@ -2,13 +2,17 @@ package dev.offprint.bench;
 
 import dev.offprint.core.ReplicationException;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.mysql.local.LocalMysql;
 import dev.offprint.postgres.local.Installation;
 import dev.offprint.postgres.local.LocalPostgres;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The two servers of one workload, with durability on, and the publisher's database. */
 final class Track implements AutoCloseable {
@@ -33,6 +37,8 @@ final class Track implements AutoCloseable {
     final LocalPostgres publisher = LocalPostgres.create(Installation.find(), SETTINGS);
     final LocalPostgres subscriber = LocalPostgres.create(Installation.find(), SETTINGS);
 
+    private @Nullable LocalMysql mariaDb;
+
     Track(Workload workload, double scale) {
         this.workload = workload;
         transactions = (int) Math.max(1, Math.round(workload.transactions * scale));
@@ -44,6 +50,18 @@ final class Track implements AutoCloseable {
                 "create table finish (id int primary key)",
                 "vacuum analyze",
                 "create publication everything for tables in schema public");
+    }
+
+    /** Started only for a race that needs it. */
+    LocalMysql mariaDb() {
+        if (mariaDb == null) {
+            mariaDb = LocalMysql.create(MariaDbRace.SETTINGS.toArray(String[]::new));
+        }
+        return mariaDb;
+    }
+
+    Path folder() {
+        return subscriber.data().resolveSibling("contenders");
     }
 
     static void run(LocalPostgres server, String database, String... statements) {
@@ -94,5 +112,6 @@ final class Track implements AutoCloseable {
     public void close() {
         publisher.close();
         subscriber.close();
+        Optional.ofNullable(mariaDb).ifPresent(LocalMysql::close);
     }
 }

@@ -4,7 +4,7 @@ import ch.qos.logback.classic.Level;
 import dev.offprint.service.demo.Demo;
 import picocli.CommandLine.Command;
 
-@Command(name = "demo", description = "Show replication between two throwaway PostgreSQL servers.")
+@Command(name = "demo", description = "Show replication between two throwaway databases.")
 final class DemoCommand implements Subcommand {
     @Override
     public int run(Offprint offprint) {

@@ -182,9 +182,9 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
         Latency latency = null;
         AgentStatus.Latency last = requireNonNullElse(agent.latency(), new AgentStatus.Latency(0, 0));
         if (backlog.transactions() > 0 || agent.latency() != null) {
-            long waited = backlog.transactions() > 0
-                    ? Transaction.nowMicros() - backlog.oldestStoredMicros()
-                    : last.storeMicros();
+            long oldest = backlog.transactions() > 0 ? Transaction.nowMicros() - backlog.oldestStoredMicros() : 0;
+            // A running agent's place is written only a few times a second, so a young backlog may be applied already.
+            long waited = oldest > (running ? 1_000_000 : 0) ? oldest : last.storeMicros();
             latency = new Latency(last.logMicros() / 1000.0, Math.max(0, waited) / 1000.0);
         }
         State state = switch (agent.state()) {

@@ -128,12 +128,8 @@ public final class MysqlDb extends Db {
     public void runWithClient(Path folder) throws IOException, InterruptedException {
         shell(
                 folder,
-                "cat *.sql | %s --no-defaults -h 127.0.0.1 -P %d -u admin -p%s %s"
-                        .formatted(
-                                isMariaDb() ? "mariadb" : LocalMysql.find().resolveSibling("mysql"),
-                                server.port(),
-                                server.password(),
-                                name));
+                "cat *.sql | mariadb --no-defaults -h 127.0.0.1 -P %d -u admin -p%s %s"
+                        .formatted(server.port(), server.password(), name));
     }
 
     @Override

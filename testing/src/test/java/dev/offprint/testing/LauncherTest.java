@@ -74,15 +74,15 @@ class LauncherTest {
     }
 
     @Test
-    void theDemoProvesItsCopiesOrSaysHowToGetAServer() throws Exception {
+    void theDemoProvesItsCopiesWithPostgresAndWithout() throws Exception {
         Result demo = run(launcher("demo"));
         assertThat(demo.code()).as(demo.err()).isZero();
         assertThat(demo.out()).contains(" ms ", "The copies are equal");
 
         ProcessBuilder without = launcher("demo");
         without.environment().put("PG_BIN", folder.toString());
-        Result refused = run(without);
-        assertThat(refused.code()).isEqualTo(1);
-        assertThat(refused.err()).contains("apt-get install postgresql");
+        Result onFiles = run(without);
+        assertThat(onFiles.code()).as(onFiles.err()).isZero();
+        assertThat(onFiles.out()).contains("SQLite files", "The copies are equal");
     }
 }

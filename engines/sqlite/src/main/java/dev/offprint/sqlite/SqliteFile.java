@@ -27,7 +27,7 @@ public record SqliteFile(Server server, Path path, String options) {
     private static final int BUSY_TIMEOUT_MILLIS = 5000;
     private static final int CACHE_KIB = 32 << 10;
 
-    static SqliteFile of(Server server) {
+    public static SqliteFile of(Server server) {
         Matcher url = FORM.matcher(server.url());
         if (!url.matches() || url.group(1).equals(":memory:")) {
             throw ReplicationException.usage(

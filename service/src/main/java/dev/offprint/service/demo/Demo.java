@@ -11,17 +11,14 @@ import dev.offprint.core.config.Subscription;
 import dev.offprint.core.distributor.Distributor;
 import dev.offprint.core.snapshot.SnapshotProgress;
 import dev.offprint.jdbc.Sql;
-import dev.offprint.postgres.local.Installation;
-import dev.offprint.postgres.local.LocalPostgres;
 import dev.offprint.service.Requests;
 import dev.offprint.service.Status;
 import dev.offprint.service.config.Starter;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** Shows the main job on two real servers, and proves the copies equal. It leaves nothing behind. */
+/** Shows the main job on two real databases, and proves the copies equal. It leaves nothing behind. */
 public final class Demo {
     private static final int SECONDS_OF_TRADE = 8;
     private static final String COLUMNS = "  %6s  %12s  %13s  %11s  %11s  %s";
@@ -36,22 +33,19 @@ public final class Demo {
 
     /** Fails unless the copies end equal. */
     public static void run(Consumer<String> out, Lifetime lifetime) {
-        Installation installation = Installation.find();
-        out.accept("Starting two throwaway PostgreSQL servers from " + installation.bin());
-        try (LocalPostgres publisher = LocalPostgres.create(installation);
-                LocalPostgres subscriber = LocalPostgres.create(installation)) {
-            Path data = publisher.data().resolveSibling("store");
-            Configuration configuration = new Starter(publisher.url("postgres"), subscriber.url("postgres"), data)
-                    .configuration(data, Subscription.Sync.AUTOMATIC, Existing.FAIL);
-            new Demo(out, lifetime).show(configuration, publisher, subscriber);
+        try (Stage stage = Stage.open(out)) {
+            Configuration configuration = new Starter(
+                            stage.url(Stage.Side.PUBLISHER), stage.url(Stage.Side.SUBSCRIBER), stage.folder())
+                    .configuration(stage.folder().resolve("store"), Subscription.Sync.AUTOMATIC, Existing.FAIL);
+            new Demo(out, lifetime).show(configuration, stage);
         }
-        out.accept("The servers are gone again. For your own databases: offprint copy FROM_URL TO_URL --follow");
+        out.accept("The databases are gone again. For your own: offprint copy FROM_URL TO_URL --follow");
     }
 
-    private void show(Configuration configuration, LocalPostgres publisher, LocalPostgres subscriber) {
-        try (Sql shop = publisher.connect("postgres");
-                Sql till = publisher.connect("postgres");
-                Sql copy = subscriber.connect("postgres");
+    private void show(Configuration configuration, Stage stage) {
+        try (Sql shop = stage.connect(Stage.Side.PUBLISHER);
+                Sql till = stage.connect(Stage.Side.PUBLISHER);
+                Sql copy = stage.connect(Stage.Side.SUBSCRIBER);
                 Lifetime running = lifetime.child();
                 Distributor distributor = Distributor.open(configuration, SnapshotProgress.NONE, running)) {
             Shop.create(shop);

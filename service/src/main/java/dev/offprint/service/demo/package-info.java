@@ -1,4 +1,4 @@
-/** The demonstration: a small shop, replicated between two throwaway servers. */
+/** The demonstration: a small shop, replicated between two throwaway databases. */
 @NullMarked
 package dev.offprint.service.demo;
 

@@ -59,6 +59,7 @@ class UnfitValuesTest extends Scenario<PostgresDb, SqliteDb> {
                 "mysql | char(5) | 'ab '",
                 "mysql | decimal(4,1) | 1.25",
                 "mysql | tinyint unsigned | -1",
+                "mysql | varchar(3) character set latin1 | ж",
                 "mysql    | float        | 0.123456789",
                 "mysql | datetime | 2024-01-01 00:00:00.5",
                 "duckdb   | decimal(4,1) | 1.25",

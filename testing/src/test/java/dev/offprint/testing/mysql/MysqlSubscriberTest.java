@@ -58,10 +58,10 @@ class MysqlSubscriberTest extends Scenario<PostgresDb, MysqlDb> {
 
     @Test
     void aWarningOfABulkLoadIsAnError() {
-        subscriber.run("create table t (id int primary key, note varchar(9) character set latin1)");
+        subscriber.run("create table t (id int primary key, note varchar(9) character set koi8r)");
         change("create table t (id int primary key, note text)");
-        publisher.run("insert into t select n, case n when 40 then '語' else 'é' end from generate_series(1, 60) n");
-        rig.offprint("sync").failed("id = 40", "note");
+        publisher.run("insert into t select n, case n when 40 then '語' else 'ж' end from generate_series(1, 60) n");
+        rig.offprint("sync").failed("id = 40", "table t");
         assertThat(subscriber.table("t")).isEmpty();
     }
 

@@ -137,7 +137,9 @@ class MysqlTypesTest extends Scenario<MysqlDb, MysqlDb> {
                     "uuid",
                     () -> "'"
                             + any(
-                                    new UUID(random.nextLong() & ~0xe000L | 0x1000L, random.nextLong() | Long.MIN_VALUE)
+                                    new UUID(
+                                                    (random.nextLong() & ~0xe000L) | 0x1000L,
+                                                    random.nextLong() | Long.MIN_VALUE)
                                             .toString(),
                                     "01000000-0000-4000-8000-000000000000")
                             + "'");

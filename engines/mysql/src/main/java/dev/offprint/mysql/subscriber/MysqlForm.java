@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import dev.offprint.core.model.Type;
 import dev.offprint.core.model.Value;
-import dev.offprint.core.model.Values;
 import dev.offprint.jdbc.write.Capacity;
 import dev.offprint.jdbc.write.Capacity.Trait;
 import dev.offprint.jdbc.write.Form;
@@ -20,6 +19,7 @@ import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -29,24 +29,36 @@ import org.jspecify.annotations.Nullable;
 /**
  * A MariaDB or MySQL column.
  *
- * @param unicode whether its bytes are those of UTF-8
+ * @param charset utf8mb4 unless it has another
  * @param nativeJson whether it keeps a document and not its text, as MySQL's JSON does
  */
-record MysqlForm(MysqlType type, Capacity capacity, boolean unicode, boolean nativeJson) implements Form {
+record MysqlForm(MysqlType type, Capacity capacity, String charset, boolean nativeJson) implements Form {
     private static final Pattern ANY_DATE =
             Pattern.compile("\\d{4}-(0\\d|1[0-2])-([0-2]\\d|3[01])( ([01]\\d|2[0-3])(:[0-5]\\d){2}(?:\\.(\\d+?)0*)?)?");
     private static final long LONGEST_TIME_MICROS = ((838 * 60 + 59) * 60 + 59) * 1_000_000L + 999_999;
+    private static final String UNICODE = "utf8mb4";
+    private static final int EXACT_DIGITS = 15;
+    private static final int EXACT_POWER = 22;
+
+    /** What the common character sets lack. For the others, the server refuses the row in its own words. */
+    private static final Map<String, Pattern> LACKING = Map.of(
+            "ascii", Pattern.compile("\\P{ASCII}"),
+            "latin1", Pattern.compile("[^\\x00-\\x7f\\xa0-\\xff\\x81\\x8d\\x8f\\x90\\x9d€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"),
+            "utf8mb3", Pattern.compile("[^\\x00-\\uffff]"));
+
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
 
     static MysqlForm of(String declaration, Flavor flavor) {
         MysqlType type = MysqlType.parse(declaration);
-        boolean unicode = !declaration.matches("(?is).* character set (?!utf8mb4\\b)\\w+( collate \\w+)?");
+        String charset = declaration
+                .replaceFirst("(?is).* character set (\\w+)( collate \\w+)?|.*", "$1")
+                .replaceFirst("^$", UNICODE);
         Set<Trait> traits = type.isUnsigned() ? EnumSet.of(Trait.UNSIGNED) : EnumSet.noneOf(Trait.class);
         if (type.base().equals("char") || type.base().equals("binary")) {
             traits.add(Trait.FIXED);
-        } else if (type.largeBytes() > 0 && unicode) {
+        } else if (type.largeBytes() > 0 && charset.equals(UNICODE)) {
             traits.add(Trait.SIZE_IN_BYTES);
         }
         long size = type.kind() == Type.Kind.INTEGER
@@ -59,7 +71,7 @@ record MysqlForm(MysqlType type, Capacity capacity, boolean unicode, boolean nat
         return new MysqlForm(
                 type,
                 new Capacity(type.kind(), size, Math.max(0, type.scale()), traits),
-                unicode,
+                charset,
                 type.base().equals("json") && !flavor.maria());
     }
 
@@ -85,7 +97,8 @@ record MysqlForm(MysqlType type, Capacity capacity, boolean unicode, boolean nat
             case "json" -> !nativeJson || survivesParsing(value.text());
             default -> true;
         };
-        return fits ? value : null;
+        Pattern lacking = LACKING.get(charset);
+        return fits && (lacking == null || !lacking.matcher(value.text()).find()) ? value : null;
     }
 
     /** The empty string that an enum holds in the place of a label that it doesn't have, and takes only with a warning. */
@@ -120,7 +133,7 @@ record MysqlForm(MysqlType type, Capacity capacity, boolean unicode, boolean nat
         };
     }
 
-    /** MySQL keeps one of two equal keys, and a number that isn't an integer as a double. */
+    /** MySQL keeps one of two equal keys, and a number that isn't an integer as a double, which it reads exactly only from few digits. */
     private static boolean survivesParsing(String text) {
         try (JsonParser parser = JSON.createParser(text)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
@@ -129,7 +142,8 @@ record MysqlForm(MysqlType type, Capacity capacity, boolean unicode, boolean nat
                                 <= (parser.getText().startsWith("-") ? 63 : 64);
                 if (token.isNumeric()
                         && !whole
-                        && Values.as(Type.Kind.FLOAT, new Value.Decimal(parser.getDecimalValue())) == null) {
+                        && (parser.getDecimalValue().precision() > EXACT_DIGITS
+                                || Math.abs(parser.getDecimalValue().scale()) > EXACT_POWER)) {
                     return false;
                 }
             }
@@ -188,7 +202,8 @@ record MysqlForm(MysqlType type, Capacity capacity, boolean unicode, boolean nat
             return Optional.of("cast(" + variable + " as unsigned)");
         }
         return Optional.of("convert(" + variable + " using utf8mb4)")
-                .filter(converted -> !unicode || nativeJson || type.base().matches("uuid|inet[46]"));
+                .filter(converted ->
+                        !charset.equals(UNICODE) || nativeJson || type.base().matches("uuid|inet[46]"));
     }
 
     /** A condition with one parameter that only the very same value meets, NULL included. */

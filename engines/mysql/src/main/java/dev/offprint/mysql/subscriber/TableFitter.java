@@ -67,12 +67,12 @@ final class TableFitter {
         return "engine = InnoDB row_format = dynamic default character set utf8mb4 collate " + flavor.exactCollation();
     }
 
-    /** The publisher's own declaration, if this server has that type. */
+    /** The publisher's own declaration, if this server has that type. MySQL's JSON would change the last digit of some numbers as it read them. */
     private Optional<String> own(Column column, Predicate<String> hasCollation) {
         MysqlType type = like ? MysqlType.of(column.type()) : null;
         if (type == null
                 || (type.base().matches("uuid|inet[46]") && !(flavor.maria() && flavor.version() >= 101_000))
-                || type.base().equals("vector")) {
+                || type.base().matches("vector|json")) {
             return Optional.empty();
         }
         Name collation = column.collation();

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -24,7 +25,7 @@ public record Installation(Path bin) {
             "/Applications/Postgres.app/Contents/Versions/*");
 
     /** The one in {@code PG_BIN}, else the newest that a package installed, else the one on the path. */
-    public static Installation find() {
+    public static Optional<Installation> search() {
         String chosen = System.getenv("PG_BIN");
         Stream<Path> candidates = chosen != null
                 ? Stream.of(Path.of(chosen))
@@ -36,8 +37,13 @@ public record Installation(Path bin) {
         return candidates
                 .filter(bin -> Files.isExecutable(bin.resolve("initdb")) && Files.isExecutable(bin.resolve("postgres")))
                 .findFirst()
-                .map(Installation::new)
-                .orElseThrow(() -> ReplicationException.stop("""
+                .map(Installation::new);
+    }
+
+    public static Installation find() {
+        String chosen = System.getenv("PG_BIN");
+        return search().orElseThrow(
+                        () -> ReplicationException.stop("""
                         no PostgreSQL server is installed%s. Install version 14 or later; it needn't be running:
                           Debian, Ubuntu:  sudo apt-get install postgresql
                           Fedora, RHEL:    sudo dnf install postgresql-server
