@@ -2,10 +2,12 @@ package dev.offprint.core;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
 
 /** The stored form of records: their components, as JSON. Renaming a component changes a stored format. */
 public final class Json {
@@ -26,6 +28,17 @@ public final class Json {
 
     public static String writeForPeople(Object value) {
         return MAPPER.valueToTree(value).toPrettyString() + "\n";
+    }
+
+    /** Whether a document repeats a key, of which a type that parses it would keep one. */
+    public static boolean repeatsKey(String json) {
+        try (JsonParser parser = MAPPER.createParser(json).enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)) {
+            parser.nextToken();
+            parser.skipChildren();
+            return false;
+        } catch (IOException e) {
+            return String.valueOf(e.getMessage()).startsWith("Duplicate");
+        }
     }
 
     public static <T> T read(String json, Class<T> type) {

@@ -234,7 +234,8 @@ public final class Check {
                                                 .column(column.name())
                                                 .orElseThrow()
                                                 .type()
-                                                .label(),
+                                                .label()
+                                                .replaceFirst("^$", "no declared type"),
                                         declarations.get(column.name())),
                         null))
                 .toList();

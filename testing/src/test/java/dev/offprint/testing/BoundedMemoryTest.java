@@ -1,8 +1,10 @@
 package dev.offprint.testing;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -47,5 +49,28 @@ class BoundedMemoryTest extends Scenario<PostgresDb, PostgresDb> {
         assertThat(syncIn("544m")).as(rig.log()).isZero();
         String digests = "select id, md5(body) from doc order by 1";
         assertThat(subscriber.rows(digests)).isEqualTo(publisher.rows(digests));
+    }
+
+    @Test
+    void aLargeTransactionAfterASavepointPassesFromMysqlAndOnFromSqlite() throws InterruptedException {
+        MysqlDb source = own(MysqlDb.publisher());
+        MysqlDb last = own(MysqlDb.subscriber());
+        SqliteDb between = own(new SqliteDb());
+        rig.server("pub", source.url())
+                .server("sub", between.url())
+                .publication("on", "sub", "*")
+                .server("last", last.url())
+                .subscription("last", "on", "last");
+        source.run("create table big (id int primary key, body text)", "insert into big values (0, repeat('x', 5000))");
+        rig.sync();
+        source.run(IntStream.range(0, 15)
+                .mapToObj(doubling -> "insert into big select id + " + (1 << doubling) + ", body from big")
+                .collect(joining(
+                        "; ",
+                        "begin; insert into big values (-1, ''); savepoint s; delete from big where id < 0; ",
+                        "; commit")));
+
+        assertThat(syncIn("96m")).as(rig.log()).isZero();
+        assertThat(last.value("select count(*), sum(length(body)) from big")).isEqualTo("32768|163840000");
     }
 }

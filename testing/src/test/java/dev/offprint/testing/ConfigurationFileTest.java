@@ -101,7 +101,7 @@ class ConfigurationFileTest {
             existing: truncate   | exsting: truncate          | line 18: unknown key "exsting" in `subscriptions.nightly`; did you mean "existing"?
             existing: truncate   | existing: wipe             | line 18: `subscriptions.nightly.existing` can
             server: laptop       | server: lapto              | line 16: there is no server "lapto"; did you mean "laptop"?
-            server: shop         | server: laptop             | line 9: server "laptop" is sqlite, which can
+            'postgresql://app@db1:5432/shop' | duckdb:shop.db | line 9: server "shop" is duckdb, which can
             SHOP_PASSWORD        | OTHER                      | line 4: `servers.shop.password` needs the environment variable OTHER
             sync: automatic      | schedule: nightly          | line 17: `schedule` must be a cron expression
             '"billing.*"}'       | 'a, where: }'              | line 12: `publications.sales.articles.where` is empty

@@ -186,7 +186,8 @@ final class Cascading {
                     .flatMap(filter -> filter.columns().stream())
                     .anyMatch(field -> values.containsKey(field.name()));
             if (reference.recomputes() || filtersOnThem) {
-                throw recopy(List.of(target), "set columns that its filter or its generated columns read");
+                throw recopy(
+                        List.of(target), "set columns that its filter reads, or whose values the publisher works out");
             }
         }
         Referrers rows = target.referrers()
@@ -227,14 +228,17 @@ final class Cascading {
     /** The keys in every spelling that the target has them in. */
     private static Optional<Referrers.Match> match(
             Target target, Referrers rows, Reference reference, List<List<Value>> keys) {
-        if (!holds(target, reference.columns()) || reference.comparisons().contains(Reference.Comparison.UNKNOWN)) {
+        if (!holds(target, reference.columns())) {
             return Optional.empty();
         }
         List<List<Value>> spelled = keys;
         for (int i = 0; i < reference.columns().size(); i++) {
             String column = reference.columns().get(i);
             Reference.Comparison comparison = reference.comparisons().get(i);
-            if (comparison != Reference.Comparison.EXACT) {
+            if (comparison == Reference.Comparison.UNKNOWN
+                    || (comparison == Reference.Comparison.BY_LANGUAGE && !rows.comparesAlike(column))) {
+                return Optional.empty();
+            } else if (comparison != Reference.Comparison.EXACT && !rows.comparesAlike(column)) {
                 Consumer<Consumer<String>> scan = texts -> rows.scan(column, texts);
                 Spellings spellings = target.spellings(column, () -> new Spellings(comparison, scan));
                 List<List<Value>> next = new ArrayList<>();

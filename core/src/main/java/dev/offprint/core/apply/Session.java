@@ -22,6 +22,7 @@ import dev.offprint.core.snapshot.SnapshotAgent;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -64,6 +65,9 @@ final class Session {
 
     /** Whether the live tables wait for the next snapshot, because the last couldn't catch up with them. */
     private boolean standsStill;
+
+    /** It grows while snapshots keep giving way, since each attempt may hold up the publisher's users for a moment. */
+    private Duration afterGivingWay = AFTER_GIVING_WAY;
 
     Session(DistributionAgent agent, Feed feed, Subscriber subscriber, Lifetime lifetime) {
         this.agent = agent;
@@ -269,6 +273,7 @@ final class Session {
                         staged(new Holdings(id, subscriber).aside()));
             }
             snapshot.join().finish();
+            afterGivingWay = AFTER_GIVING_WAY;
         } catch (ReplicationException e) {
             Threads.awaitEnd(aside);
             if (e.kind() == ReplicationException.Kind.BUSY) {
@@ -298,11 +303,12 @@ final class Session {
                     roster,
                     position(roster),
                     AgentStatus.State.SNAPSHOTTING,
-                    Instant.now().plus(AFTER_GIVING_WAY),
+                    Instant.now().plus(afterGivingWay),
                     () -> false);
         } else {
-            lifetime.sleep(AFTER_GIVING_WAY);
+            lifetime.sleep(afterGivingWay);
         }
+        afterGivingWay = Collections.min(List.of(afterGivingWay.multipliedBy(5).dividedBy(4), Duration.ofMinutes(1)));
         feed.look();
     }
 

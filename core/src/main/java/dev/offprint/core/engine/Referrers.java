@@ -20,6 +20,9 @@ public interface Referrers {
     /** Gives a column's text in every row that has one. */
     void scan(String column, Consumer<String> texts);
 
+    /** Whether the subscriber's column has the very collation that the publisher's has. */
+    boolean comparesAlike(String column);
+
     void delete(Match match);
 
     /** An empty value is NULL. */

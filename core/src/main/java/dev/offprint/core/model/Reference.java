@@ -7,7 +7,7 @@ import java.util.List;
  *
  * @param referenced the parent's columns, in the order of {@code columns}
  * @param comparisons how the publisher compares each of the columns
- * @param recomputes whether other columns of the child may change with these
+ * @param recomputes whether an update leaves more in the child than the parent's values, as with generated columns or padding
  */
 public record Reference(
         Name parent,
@@ -30,6 +30,8 @@ public record Reference(
         PADDED(false, true),
         ANY_CASE(true, false),
         PADDED_ANY_CASE(true, true),
+        /** Only a column of the same collation can say. */
+        BY_LANGUAGE(true, true),
         UNKNOWN(true, true);
 
         private final boolean ignoresCase;

@@ -38,9 +38,9 @@ public final class Values {
             case FLOAT -> real(value);
             case TEXT, JSON, OTHER -> value instanceof Value.Bytes ? null : value;
             case BYTES ->
-                value instanceof Value.Text text
-                        ? new Value.Bytes(text.text().getBytes(UTF_8))
-                        : value instanceof Value.Bytes ? value : null;
+                value instanceof Value.Bytes
+                        ? value
+                        : new Value.Bytes(value.text().getBytes(UTF_8));
             case UUID -> UUID_TEXT.matcher(value.text()).matches() ? value : null;
             case DURATION -> value instanceof Value.Time ? value : clock(value.text());
             case TIME ->
@@ -49,7 +49,8 @@ public final class Values {
                                 && time.micros() <= MICROS_PER_DAY
                         ? time
                         : null;
-            case DATE, TIMESTAMP, INSTANT -> moment(kind, value instanceof Value.Text ? moment(value.text()) : value);
+            case DATE, TIMESTAMP, INSTANT ->
+                moment(kind, value instanceof Value.Text ? moment(value.text(), kind == Type.Kind.INSTANT) : value);
         };
     }
 
@@ -154,7 +155,7 @@ public final class Values {
         return new Value.Time(parts.group(1).isEmpty() ? micros : -micros);
     }
 
-    private static @Nullable Value moment(String text) {
+    private static @Nullable Value moment(String text, boolean zoned) {
         Matcher parts = MOMENT.matcher(text);
         if (!parts.matches()) {
             return null;
@@ -167,8 +168,8 @@ public final class Values {
             LocalDateTime wall = day.atTime(LocalTime.parse(parts.group(2)));
             int offset =
                     parts.group(3) == null ? 0 : ZoneOffset.of(parts.group(3)).getTotalSeconds();
-            // Without its offset, which a column of wall-clock times would drop, an instant is only right in UTC.
-            return wall.toLocalTime().toNanoOfDay() % 1000 != 0
+            // A column of wall-clock times would drop the offset.
+            return wall.toLocalTime().toNanoOfDay() % 1000 != 0 || (offset != 0 && !zoned)
                     ? null
                     : new Value.Timestamp(wall.minusSeconds(offset), parts.group(3) != null);
         } catch (DateTimeException e) {

@@ -1,11 +1,14 @@
 package dev.offprint.duckdb;
 
+import dev.offprint.core.article.Cut;
 import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Finding;
 import dev.offprint.core.model.Column;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Table;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.jdbc.Tokens;
 import dev.offprint.jdbc.write.Agenda;
 import dev.offprint.jdbc.write.Blueprint;
 import dev.offprint.jdbc.write.SqlDestinations;
@@ -54,6 +57,44 @@ final class DuckDestinations extends SqlDestinations {
                 "create table " + session.qualified(table) + " (" + String.join(", ", parts) + ")",
                 List.of(),
                 List.of());
+    }
+
+    @Override
+    public List<Finding> check(Copy copy) {
+        List<Finding> findings = new ArrayList<>(super.check(copy));
+        Table article = copy.table();
+        if (article.key().isEmpty() && article.fieldNames().stream().anyMatch("rowid"::equalsIgnoreCase)) {
+            findings.add(Finding.problem(
+                    "table " + article.name() + " has no key, and its column rowid would hide DuckDB's row numbers",
+                    "give it a primary key, or leave that column out with `columns`"));
+        }
+        article.columns().stream()
+                .flatMap(column -> Blueprint.override(column, "VARCHAR", "BLOB").stream())
+                .filter(type -> !session.sql()
+                        .exists(
+                                "select 1 from duckdb_types() where lower(type_name) = lower(?)",
+                                type.replaceFirst("\\W.*", "")))
+                .forEach(type -> findings.add(Finding.problem(
+                        "server \"" + session.server() + "\" has no type " + type, "correct the article's `types`")));
+        return findings;
+    }
+
+    /** The indexes that users added stay, as far as their columns do. */
+    @Override
+    protected void replace(Copy copy, Cut previous) {
+        List<String> gone = previous.table().fieldNames().stream()
+                .filter(name -> copy.table().columnInAnyCase(name).isEmpty())
+                .toList();
+        List<String> indexes = session.sql()
+                .strings(
+                        "select sql from duckdb_indexes() where database_name = current_database() and schema_name = ? and lower(table_name) = lower(?) and sql is not null",
+                        DuckSession.schema(copy.destination()),
+                        copy.destination().name());
+        super.replace(copy, previous);
+        indexes.stream()
+                .filter(index -> Tokens.of(index, Tokens.Syntax.STANDARD).stream()
+                        .noneMatch(token -> gone.stream().anyMatch(token.text()::equalsIgnoreCase)))
+                .forEach(index -> session.write().execute(index));
     }
 
     /** No statement moves a table to another schema, so there it is copied. */

@@ -91,7 +91,10 @@ record DuckForm(String declaration, Capacity capacity) implements Form {
 
     @Override
     public @Nullable Value fit(Value value) {
-        return capacity.fit(value);
+        // Nothing checks the parts of a list or a struct, which DuckDB would round.
+        return capacity.kind() == Type.Kind.OTHER && !declaration.matches("(?s)ENUM\\(.*|VARCHAR\\[]|BIT")
+                ? null
+                : capacity.fit(value);
     }
 
     @Override

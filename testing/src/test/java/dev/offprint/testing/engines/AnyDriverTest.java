@@ -69,6 +69,15 @@ class AnyDriverTest extends Scenario<JdbcDb, SqliteDb> {
     }
 
     @Test
+    void anArrayArrivesWithItsBytes() {
+        publisher.run(
+                "CREATE TABLE T (A VARBINARY ARRAY, N INT ARRAY)",
+                "INSERT INTO T VALUES (ARRAY[X'ff00', NULL], ARRAY[1, 2])");
+        rig.option("s", "sync", "refresh").sync();
+        assertThat(subscriber.table("T")).containsExactly("[\"\\\\xff00\",null]|[1,2]");
+    }
+
+    @Test
     void aDriversErrorShowsNoPassword() {
         rig.server("pub", "jdbc:h2:relative;PASSWORD=open-sesame").option("s", "sync", "refresh");
         assertThat(rig.offprint("check").out())

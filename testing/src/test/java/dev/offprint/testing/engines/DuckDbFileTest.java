@@ -9,6 +9,7 @@ import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Offprint and a DuckDB file's users take turns at it. */
@@ -52,6 +53,17 @@ class DuckDbFileTest extends Scenario<PostgresDb, DuckDb> {
                                 + publisher.value(
                                         "select (extract(epoch from i) * 1000000)::int8 from copy.t where id = 3")
                                 + "|NULL|-inf|2"));
+    }
+
+    @Test
+    void aTableThatIsMadeAnewKeepsItsUsersIndex() {
+        change("create table t (id int primary key, n int)", "insert into t values (1, 1)");
+        subscriber.run("create index own on t (n)");
+        rig.articles(Map.of("table", "t", "types", Map.of("n", "banana")))
+                .offprint("sync")
+                .failed("has no type banana");
+        rig.articles(Map.of("table", "t", "types", Map.of("n", "bigint"))).sync();
+        assertThat(subscriber.rows("select index_name from duckdb_indexes()")).containsExactly("own");
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.offprint.testing.Messages;
 import dev.offprint.testing.MysqlDb;
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Scenario;
+import dev.offprint.testing.SqliteDb;
 import dev.offprint.testing.engines.Subscribers;
 import java.time.Duration;
 import java.util.Map;
@@ -21,6 +22,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What InnoDB's foreign keys do arrives, though the log shows only the parent. */
@@ -148,7 +150,55 @@ class MysqlCascadeTest extends Scenario<MysqlDb, PostgresDb> {
     @Test
     void aNewForeignKeyAboveAPublishedTableStopsIt() {
         rig.articles("chapter").sync();
-        publisher.run("alter table book add foreign key (shelf) references node (id) on delete cascade");
+        change("alter table book modify shelf int comment 'any'");
+        publisher.run("alter table book add constraint foreign key (shelf) references node (id) on delete cascade");
         rig.offprint("sync").failed("schema of table chapter changed", "come from table book");
+    }
+
+    @Test
+    void keysInMixedCaseAndOtherScriptsNeedNoNewCopy() {
+        change(
+                "insert into author values ('Ash'), ('élan'), ('Ёж'), ('語'), ('Bob')",
+                "insert into book select id, 1, 1 from author",
+                "insert into book values ('aSH', 2, 2)");
+        Messages messages = own(new Messages());
+        change("delete from author where id in ('ash', 'bob', '語')");
+        assertSame(TABLES);
+        assertThat(messages.containing("again")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "char(6) | varchar(9) | update p set k = 'c' where k = 'a'",
+                "varchar(6) | char(6) | update p set k = 'c ' where k = 'a'",
+                "enum('a', 'b') | enum('b', 'a') | delete from p where k = 'a'"
+            })
+    void columnsOfUnlikeTypesEndAsInnoDbLeavesThem(String parent, String child, String write) {
+        Db lite = own(new SqliteDb());
+        rig.server("sub", lite.url());
+        change(
+                "create table p (k " + parent + " collate utf8mb4_bin primary key)",
+                "create table c (id int primary key, k " + child
+                        + " collate utf8mb4_bin, foreign key (k) references p (k) on delete cascade on update cascade)",
+                "insert into p values ('a'), ('b')",
+                "insert into c values (1, 'a'), (2, 'b')");
+        change(write);
+        assertSame(lite, "c");
+    }
+
+    @Test
+    void aParentThatIsCreatedLaterIsFollowed() {
+        rig.articles("c");
+        change(
+                "set foreign_key_checks = 0; create table c (id int primary key, foreign key (id) references late (id) on delete cascade); insert into c values (1), (2), (3)");
+        change(
+                "create table late (id int primary key)",
+                "insert into late values (1), (2), (3)",
+                "delete from late where id = 1");
+        change("delete from late where id = 2");
+        assertThat(subscriber.table("c")).containsExactly("3");
     }
 }

@@ -140,6 +140,8 @@ class MysqlLogTest extends Scenario<MysqlDb, SqliteDb> {
                 "alter table t add index by_n (n), comment 'add column', algorithm = inplace",
                 "alter table t alter n set default 5",
                 "optimize table t",
+                "alter table t partition by hash (id) partitions 2",
+                "alter table t analyze partition p0, p1",
                 "drop index by_n on t",
                 "create table T (id int)",
                 "truncate T",
@@ -200,6 +202,15 @@ class MysqlLogTest extends Scenario<MysqlDb, SqliteDb> {
         publisher.run("set lock_wait_timeout = 20; truncate t");
         sync.result().join().succeeded();
         assertThat(messages.containing("gave way")).isNotEmpty();
+        assertSame("t");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"alter table t drop index u", "drop index u on t"})
+    void aUniqueIndexThatIsDroppedGoesAtTheSubscriberToo(String drop) {
+        change("create table t (id int not null, unique key u (id))", "insert into t values (1)");
+        change(drop, "insert into t values (1)");
+        change("delete from t limit 1", "insert into t values (2), (2)");
         assertSame("t");
     }
 }

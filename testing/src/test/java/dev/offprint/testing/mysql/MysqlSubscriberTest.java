@@ -46,7 +46,7 @@ class MysqlSubscriberTest extends Scenario<PostgresDb, MysqlDb> {
     void wideTablesAreCreatedDespiteTheLimits() {
         change(
                 "create table wide (id int primary key, a varchar(9000), b varchar(9000) unique, c varchar(100000))",
-                "create index on wide (a, c)",
+                "create index on wide (a, c); create index i on wide (id, id); create index j on wide (a); create index \"J\" on wide (b)",
                 IntStream.range(0, 150)
                         .mapToObj(i -> "c" + i + " varchar(60)")
                         .collect(joining(", ", "create table many (", ")")));
@@ -90,5 +90,23 @@ class MysqlSubscriberTest extends Scenario<PostgresDb, MysqlDb> {
         assertThat(subscriber.rows("show index from t")).anyMatch(index -> index.contains("|own|"));
         assertThat(subscriber.rows("show triggers")).hasSize(1);
         assertThat(subscriber.table("offprint_agenda")).isEmpty();
+    }
+
+    @Test
+    void thePrivilegesThatTheManualListsAreEnough() {
+        subscriber.run(
+                "create user writer@'127.0.0.1' identified by 'writer'",
+                "grant select, insert, update, delete, create, alter, drop, create temporary tables on "
+                        + subscriber.name() + ".* to writer@'127.0.0.1'");
+        rig.server(
+                "sub",
+                "mariadb://writer:writer@127.0.0.1:" + subscriber.server().port() + "/" + subscriber.name());
+        change(
+                "create table t (id int primary key, n int)",
+                "create index on t (n)",
+                "insert into t select generate_series(1, 100)");
+        change("update t set n = 1");
+        assertSame("t");
+        rig.option("s", "protect", true).offprint("sync").failed("`protect` needs triggers");
     }
 }

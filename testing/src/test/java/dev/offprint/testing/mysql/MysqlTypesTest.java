@@ -105,8 +105,10 @@ class MysqlTypesTest extends Scenario<MysqlDb, MysqlDb> {
                 .forEach(size ->
                         types.put("decimal(" + size + ")", () -> "'" + number(120) + "e-" + random.nextInt(40) + "'"));
         types.put("decimal(8,2) zerofill", () -> number(20) + "/100");
-        Stream.of("float", "double", "float(7,3)")
+        Stream.of("float", "double", "float(7,3)", "double(10,2)", "double(30,5)")
                 .forEach(type -> types.put(type, () -> number(60) + "e" + (random.nextInt(50) - 35)));
+        types.put("double(9,2)", () -> any("1.14", "-1.14", "9.99"));
+        types.put("enum('ok','😎')", () -> any("1", "2"));
         types.put("date", () -> "'" + day() + "'");
         IntStream.rangeClosed(0, 6).forEach(digits -> {
             types.put("time(" + digits + ")", () -> "'" + any("", "-") + clock(839) + "'");
@@ -143,6 +145,7 @@ class MysqlTypesTest extends Scenario<MysqlDb, MysqlDb> {
                                             .toString(),
                                     "01000000-0000-4000-8000-000000000000")
                             + "'");
+            types.put("year(2)", () -> any("1970", "2069", "2000"));
             types.put("inet4", () -> any("'10.0.0.0'", "'255.1.2.3'"));
             types.put(
                     "inet6",
@@ -202,7 +205,7 @@ class MysqlTypesTest extends Scenario<MysqlDb, MysqlDb> {
         }
         for (String table : List.of("keyed", "loose")) {
             String query = "select id, "
-                    + columns((name, type) -> type.matches("float.*|double")
+                    + columns((name, type) -> type.matches("(float|double).*")
                             ? "concat(" + name + " + 0e0 + 0e0)"
                             : "hex(concat(" + name + "))")
                     + " from " + table + " order by id";
@@ -269,7 +272,14 @@ class MysqlTypesTest extends Scenario<MysqlDb, MysqlDb> {
                 "insert into t values (1, 0, repeat('\\\\\\tab', 16 * 1024 * 1024))");
         assertThat(rig.spawn(List.of("-Xmx1g"), "sync").waitFor() + rig.log()).startsWith("0");
         publisher.run("insert into t select 2, 0, reverse(body) from t", "update t set n = 1 where id = 1");
+        assertThat(rig.spawn(List.of("-Xmx128m"), "sync").waitFor() + rig.log())
+                .startsWith("1")
+                .contains("a row of table t", "JAVA_OPTS");
         assertThat(rig.spawn(List.of("-Xmx1g"), "sync").waitFor() + rig.log()).startsWith("0");
+        // One in a table that isn't published needs no room.
+        publisher.run("create table other as select * from t where id = 1", "insert into t values (3, 3, '')");
+        assertThat(rig.articles("t").spawn(List.of("-Xmx128m"), "sync").waitFor() + rig.log())
+                .startsWith("0");
         assertThat(subscriber.rows("select id, n, sha2(body, 256) from t"))
                 .isEqualTo(publisher.rows("select id, n, sha2(body, 256) from t"));
     }

@@ -152,6 +152,40 @@ class SqlitePublisherTest extends Scenario<SqliteDb, SqliteDb> {
         assertThat(strict.table("stock")).containsExactly("7|" + text);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+        create table t (id integer primary key, code unique, parent references t (code) on update cascade); insert into t values (1, 'a', 'a'), (2, 'b', 'a') | update t set code = 'c' where id = 1
+        create table t (id integer primary key, boss references t on update cascade); insert into t values (1, 1), (2, 1) | update t set id = 10 where id = 1
+        create table t (id integer primary key, v, n); insert into t values (1, 'a', 0) | create temp trigger x after update of v on main.t begin update t set n = n + 1; end; update t set v = 'b'
+        create table t (v, n); insert into t values ('a', 0); create trigger x before update of v on t begin update t set n = n + 1; end | update t set v = 'b'
+        create table t (id integer primary key, e collate nocase unique); insert into t values (1, 'a'); create trigger x before insert on t when new.id < 9 begin insert into t values (9, 'z'); end | replace into t values (2, 'A')
+        create table t (id integer primary key, e); insert into t values (1, 'a') | create unique index u on t (e); replace into t values (2, 'a'); drop index u
+        create table t (id integer primary key, d); create unique index u on t (json_extract(d, '$.k')) where json_valid(d); insert into t values (1, '[]'), (2, 'plain') | insert into t values (3, 'plain'); update t set d = 'x' where id = 2
+        create table t (id integer primary key, e not null default (lower('A')) unique, f not null default word unique); insert into t values (1, 'a', 1), (3, 'b', 'word') | replace into t values (2, null, null)
+        create table t (id integer primary key, up references t on delete set null); insert into t select 1, null union select 2, 1 union select 3, 1 | delete from t where id = 1""")
+    void writesInsideWritesAndOddIndexesLoseNothing(String setUp, String write) {
+        change(setUp);
+        change("pragma foreign_keys = on; " + write);
+        assertSameValues("t");
+    }
+
+    @Test
+    void aTimeWithAnOffsetIsNeverShiftedIntoAWallClockTime() {
+        Db strict = own(PostgresDb.subscriber());
+        publisher.run(
+                "create table t (id integer primary key, at datetime, doc text)",
+                "insert into t values (1, '2024-01-01 01:00:00+02:00', '{\"a\": 1, \"a\": 2}')");
+        rig.server("sub", strict.url()).offprint("sync").failed("column at of table t");
+        rig.articles(Map.of("table", "t", "types", Map.of("at", "timestamptz", "doc", "money")))
+                .offprint("sync")
+                .failed("money could change");
+        rig.articles(Map.of("table", "t", "types", Map.of("at", "timestamptz", "doc", "jsonb")))
+                .offprint("sync")
+                .failed("column doc of table t");
+        rig.articles(Map.of("table", "t", "types", Map.of("at", "timestamptz"))).sync();
+        assertThat(strict.value("select at from t")).isEqualTo("2023-12-31 23:00:00+00");
+    }
+
     @Test
     void aPrimaryKeyThatGetsNullsStopsBeingOne() {
         change(
@@ -172,6 +206,8 @@ class SqlitePublisherTest extends Scenario<SqliteDb, SqliteDb> {
                 "create trigger count after insert on t begin update t set n = n + 1 where id = new.id; end",
                 "insert into t values (3, 'y', 0)");
         change("replace into t values (4, 'y', 7)");
+        change("drop index by_a");
+        change("insert into t values (5, 'y', 0)");
         assertSame("t");
     }
 
@@ -179,11 +215,12 @@ class SqlitePublisherTest extends Scenario<SqliteDb, SqliteDb> {
     @ValueSource(
             strings = {
                 "alter table t add n int",
+                "alter table t drop note; insert into t values (1); update t set id = 2; delete from t",
                 "alter table t rename to u",
                 "drop table t; create table t (id integer primary key)"
             })
     void aSchemaChangeStops(String change) {
-        change("create table t (id integer primary key)");
+        change("create table t (id integer primary key, note)");
         publisher.run(change);
         rig.offprint("sync").failed("schema of table t changed", "reinitialize s");
     }

@@ -1,5 +1,6 @@
 package dev.offprint.jdbc.any;
 
+import dev.offprint.core.Json;
 import dev.offprint.core.model.Type;
 import dev.offprint.core.model.Value;
 import dev.offprint.core.model.Values;
@@ -10,7 +11,9 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -103,7 +106,8 @@ record JdbcForm(Metadata.Attribute attribute, Capacity capacity, Product product
             case BYTES ->
                 Optional.ofNullable(row.getBytes(index)).map(Value.Bytes::new).orElse(null);
             case DATE, TIME, TIMESTAMP, INSTANT -> Moments.read(row, index, capacity.kind(), product);
-            case TEXT, DURATION, UUID, JSON, OTHER ->
+            case OTHER -> other(row, index);
+            case TEXT, DURATION, UUID, JSON ->
                 Optional.ofNullable(
                                 product == Product.DERBY && attribute.code() == Types.CLOB
                                         ? inPieces(row.getClob(index))
@@ -128,5 +132,25 @@ record JdbcForm(Metadata.Attribute attribute, Capacity capacity, Product product
                     piece.length() - (text.length() + piece.length() < length && piece.endsWith("?") ? 1 : 0));
         }
         return text.toString();
+    }
+
+    /** An array is a JSON list of its elements' texts, since a driver's own text for one may lose bytes. */
+    private @Nullable Value other(ResultSet row, int index) throws SQLException {
+        Object value = attribute.code() == Types.ARRAY ? element(row.getArray(index)) : row.getString(index);
+        return value == null ? null : new Value.Text(value instanceof String text ? text : Json.write(value));
+    }
+
+    private static @Nullable Object element(@Nullable Object value) throws SQLException {
+        Object plain = value instanceof java.sql.Array array ? array.getArray() : value;
+        if (plain instanceof Object[] elements) {
+            List<@Nullable Object> list = new ArrayList<>();
+            for (Object element : elements) {
+                list.add(element(element));
+            }
+            return list;
+        }
+        return plain instanceof byte[] bytes
+                ? new Value.Bytes(bytes).text()
+                : plain == null || plain instanceof Number || plain instanceof Boolean ? plain : plain.toString();
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.engine.Referrers;
 import dev.offprint.core.engine.RowText;
+import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Table;
 import dev.offprint.core.model.Type;
 import dev.offprint.core.model.Value;
@@ -59,6 +60,12 @@ public final class SqlReferrers implements Referrers {
                 List.of(column),
                 row -> row.values()
                         .forEach(value -> texts.accept(padded ? Cell.withoutPadding(value.text()) : value.text())));
+    }
+
+    @Override
+    public boolean comparesAlike(String column) {
+        Name collation = article.column(column).orElseThrow().collation();
+        return collation != null && table.column(column).declaration().endsWith(" collate " + collation.name());
     }
 
     private void select(List<String> wanted, Condition condition, Consumer<Map<String, Value>> rows) {

@@ -10,11 +10,18 @@ import dev.offprint.jdbc.Sql;
 import dev.offprint.mysql.connect.Sessions;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.client.Completion;
 import org.mariadb.jdbc.client.Context;
+import org.mariadb.jdbc.client.ReadableByteBuf;
 import org.mariadb.jdbc.client.socket.Reader;
 import org.mariadb.jdbc.client.socket.Writer;
 import org.mariadb.jdbc.client.util.ClosableLock;
@@ -27,6 +34,8 @@ public final class Dump implements AutoCloseable {
     private static final int BY_GTID = 0x1e;
     private static final int UNTIL_THE_END = 1;
     private static final int CANNOT_SEND = 1236;
+    private static final int LARGEST_PACKET = 0xffffff;
+    private static final int MOST_MAPS = 512;
     private static final int CHECKSUM = 4;
     private static final int IN_USE_FLAG = 17;
     private static final String SETTINGS = """
@@ -38,6 +47,7 @@ public final class Dump implements AutoCloseable {
     private final Sql sql;
     private final Reader packets;
     private final CRC32 crc = new CRC32();
+    private final List<Event> maps = new ArrayList<>();
     private boolean checksums;
 
     /**
@@ -66,11 +76,29 @@ public final class Dump implements AutoCloseable {
         }
     }
 
-    /** Waits for the next event; null at the end, for a reader that stops there. */
-    public @Nullable Event next() {
+    /**
+     * Waits for the next event; null at the end, for a reader that stops there.
+     *
+     * @param wanted asked only of a huge event's table, whose rows are otherwise passed over without being held
+     */
+    public @Nullable Event next(Predicate<TableMap.Head> wanted) {
         byte[] packet;
         try {
-            packet = packets.readPacket(false);
+            packet = read();
+            if (packet.length == LARGEST_PACKET) {
+                Event beginning = new Event(packet, 1, packet.length);
+                Optional<TableMap.Head> table = tableOf(beginning);
+                if (table.filter(wanted.negate()).isPresent()) {
+                    for (int size = LARGEST_PACKET; size == LARGEST_PACKET; ) {
+                        size = read().length;
+                    }
+                    return beginning.withoutContent();
+                }
+                packet = whole(
+                        packet,
+                        beginning.size(),
+                        table.map(head -> "a row of table " + head.table()).orElse("an event"));
+            }
         } catch (IOException e) {
             throw new ReplicationException(
                     ReplicationException.Kind.UNREACHABLE, "lost server \"" + server + "\": " + e, e);
@@ -81,6 +109,10 @@ public final class Dump implements AutoCloseable {
             return null;
         }
         Event event = new Event(packet, 1, packet.length);
+        if (event.kind() == Event.Kind.TABLE_MAP) {
+            maps.subList(0, maps.size() < MOST_MAPS ? 0 : MOST_MAPS / 2).clear();
+            maps.add(event);
+        }
         boolean describes = event.kind() == Event.Kind.FORMAT;
         if (describes) {
             checksums = packet[packet.length - CHECKSUM - 1] != 0;
@@ -97,6 +129,39 @@ public final class Dump implements AutoCloseable {
                     "the binary log of publisher \"" + server + "\" is damaged: an event doesn't match its checksum");
         }
         return new Event(packet, 1, end);
+    }
+
+    /** One packet, of which a huge event takes several. */
+    private byte[] read() throws IOException {
+        ReadableByteBuf packet = packets.readReusablePacket(false);
+        return packet.readBytes(packet.readableBytes());
+    }
+
+    private Optional<TableMap.Head> tableOf(Event rows) {
+        boolean holdsRows = EnumSet.of(
+                        Event.Kind.INSERT, Event.Kind.UPDATE, Event.Kind.DELETE, Event.Kind.PARTIAL_UPDATE)
+                .contains(rows.kind());
+        return maps.stream()
+                .map(map -> TableMap.Head.read(map.body()))
+                .filter(head -> holdsRows && head.id() == rows.body().little(6))
+                .reduce((older, newer) -> newer);
+    }
+
+    private byte[] whole(byte[] first, long size, String what) throws IOException {
+        long heap = Runtime.getRuntime().maxMemory();
+        // On its way to the store, a row is in memory several times.
+        if (size > heap / 4 || size > Integer.MAX_VALUE - Long.BYTES) {
+            throw ReplicationException.stop(
+                    "%s on publisher \"%s\" takes %d MB in the log, too much for a heap of %d MB. Nothing is lost: start again with more, as in JAVA_OPTS=-Xmx%dm"
+                            .formatted(what, server, size >> 20, heap >> 20, (size >> 17) + 64));
+        }
+        byte[] all = Arrays.copyOf(first, (int) size + 1);
+        for (int at = first.length, last = first.length; last == LARGEST_PACKET; at += last) {
+            byte[] more = read();
+            last = more.length;
+            System.arraycopy(more, 0, all, at, last);
+        }
+        return all;
     }
 
     private ReplicationException refusal(Bytes error) {

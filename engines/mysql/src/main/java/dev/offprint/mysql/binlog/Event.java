@@ -16,6 +16,7 @@ public record Event(byte[] bytes, int start, int end) {
 
     private static final int IGNORABLE = 0x80;
     private static final int ARTIFICIAL = 0x20;
+    private static final byte NOTHING = 28;
     private static final int FIRST_ZLIB = 165;
     private static final int PAYLOAD_COMPRESSION = 2;
 
@@ -73,6 +74,18 @@ public record Event(byte[] bytes, int start, int end) {
         return new Bytes(bytes, start + offset, end).little(size);
     }
 
+    /** With its checksum, and with all that is yet to be read of it. */
+    long size() {
+        return header(9, 4);
+    }
+
+    /** An event that takes this one's place in the log, and says nothing. */
+    Event withoutContent() {
+        byte[] head = Arrays.copyOfRange(bytes, start, start + HEADER);
+        head[4] = NOTHING;
+        return new Event(head, 0, HEADER);
+    }
+
     public long seconds() {
         return header(0, 4);
     }
@@ -121,7 +134,7 @@ public record Event(byte[] bytes, int start, int end) {
         try (DataInputStream in =
                 new DataInputStream(new BufferedInputStream(zstd ? new ZstdInputStream(packed) : packed))) {
             for (byte[] head = in.readNBytes(HEADER); head.length > 0; head = in.readNBytes(HEADER)) {
-                byte[] event = Arrays.copyOf(head, Math.toIntExact(new Event(head, 0, head.length).header(9, 4)));
+                byte[] event = Arrays.copyOf(head, Math.toIntExact(new Event(head, 0, head.length).size()));
                 in.readFully(event, HEADER, event.length - HEADER);
                 events.accept(new Event(event, 0, event.length));
             }

@@ -29,7 +29,7 @@ public interface LogValues {
             case YEAR ->
                 (in, out) -> {
                     int year = in.next();
-                    putLong(year == 0 ? 0 : 1900L + year, out);
+                    putLong(type.size() == 2 ? year % 100 : year == 0 ? 0 : 1900L + year, out);
                 };
             case FLOAT -> (in, out) -> putDouble(Float.intBitsToFloat((int) in.little(Float.BYTES)), out);
             case DOUBLE -> (in, out) -> putDouble(Double.longBitsToDouble(in.little(Double.BYTES)), out);

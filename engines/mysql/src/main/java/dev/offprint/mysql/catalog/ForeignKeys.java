@@ -7,7 +7,7 @@ import dev.offprint.core.ReplicationException;
 import dev.offprint.core.model.Column;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Reference;
-import dev.offprint.core.model.Type;
+import dev.offprint.core.model.Table;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.jdbc.Tokens;
 import dev.offprint.mysql.codec.MysqlType;
@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Finds the foreign keys whose actions can reach some tables, through any number of others. They are read from each
@@ -74,10 +75,21 @@ public final class ForeignKeys {
                     .filter(asked::add)
                     .toList();
         }
-        // A parent that can't be described is hidden by privileges, which this says, or is missing, as it may be.
+        // A parent that can't be described is hidden by privileges, which this says, or is yet to be created, and has
+        // no columns until then.
         asked.stream()
                 .filter(name -> !tables.containsKey(name) && !children.contains(name))
-                .forEach(name -> refuseHidden(sql, name));
+                .toList()
+                .forEach(name -> {
+                    refuseHidden(sql, name);
+                    tables.put(
+                            name,
+                            new Described(
+                                    new Table(MysqlType.ENCODING.engine(), name, List.of(), List.of(), List.of()),
+                                    null,
+                                    false,
+                                    true));
+                });
         return new Found(
                 declared.stream()
                         .filter(each -> tables.containsKey(each.parent()))
@@ -168,12 +180,25 @@ public final class ForeignKeys {
                 columns.stream().map(ForeignKeys::comparison).toList(),
                 declared.onDelete(),
                 declared.onUpdate(),
-                child.computes());
+                child.computes()
+                        || !fixedLengths(columns.stream())
+                                .equals(fixedLengths(declared.referenced().stream()
+                                        .flatMap(name -> parent.table().columnInAnyCase(name).stream()))));
+    }
+
+    /** Between a fixed length and another, InnoDB pads. */
+    private static List<Integer> fixedLengths(Stream<Column> columns) {
+        return columns.map(column -> MysqlType.of(column.type()))
+                .map(type -> type.base().matches("char|binary") ? type.size() : -1)
+                .toList();
     }
 
     private static Reference.Comparison comparison(Column column) {
         Name collation = column.collation();
-        if (collation == null) {
+        if (MysqlType.of(column.type()).base().matches("enum|set")) {
+            // InnoDB joins them by their numbers.
+            return Reference.Comparison.UNKNOWN;
+        } else if (collation == null) {
             return Reference.Comparison.EXACT;
         }
         boolean padded =
@@ -181,12 +206,11 @@ public final class ForeignKeys {
         if (collation.name().endsWith("_bin")) {
             return padded ? Reference.Comparison.PADDED : Reference.Comparison.EXACT;
         }
-        // InnoDB joins enums by their numbers.
-        boolean known = collation.name().matches(PLAIN_COLLATION)
-                && collation.name().endsWith("_ci")
-                && !(column.type() instanceof Type.Enumeration);
+
+        boolean known =
+                collation.name().matches(PLAIN_COLLATION) && collation.name().endsWith("_ci");
         return !known
-                ? Reference.Comparison.UNKNOWN
+                ? Reference.Comparison.BY_LANGUAGE
                 : padded ? Reference.Comparison.PADDED_ANY_CASE : Reference.Comparison.ANY_CASE;
     }
 }

@@ -9,6 +9,7 @@ import dev.offprint.core.model.Value;
 import dev.offprint.core.model.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.Arrays;
@@ -19,7 +20,6 @@ public final class MysqlDecoders {
     private MysqlDecoders() {}
 
     public static Decoder of(Type type) {
-        boolean single = type instanceof Type.Scalar scalar && scalar.size() == Float.SIZE;
         return switch (type.kind()) {
             case INTEGER -> (bytes, start, size) -> new Value.Int(Buffer.longAt(bytes, start));
             case DECIMAL ->
@@ -28,16 +28,28 @@ public final class MysqlDecoders {
                                 new Value.Decimal(new BigDecimal(new BigInteger(1, bytes, start, size)))
                         : (bytes, start, size) ->
                                 new Value.Decimal(new BigDecimal(new String(bytes, start, size, US_ASCII)));
-            case FLOAT ->
-                (bytes, start, size) -> {
-                    double value = Double.longBitsToDouble(Buffer.longAt(bytes, start));
-                    return single ? Values.single((float) value) : new Value.Real(value);
-                };
+            case FLOAT -> real(MysqlType.of(type));
             case BYTES -> (bytes, start, size) -> new Value.Bytes(Arrays.copyOfRange(bytes, start, start + size));
             case DURATION ->
                 (bytes, start, size) -> Values.read(Type.Kind.DURATION, new String(bytes, start, size, US_ASCII));
             case DATE, TIMESTAMP, INSTANT -> (bytes, start, size) -> moment(bytes, start, size, type.kind());
             case BOOLEAN, TEXT, TIME, UUID, JSON, OTHER -> Values::text;
+        };
+    }
+
+    /** A double with a scale is the number that the server shows. */
+    private static Decoder real(MysqlType type) {
+        return (bytes, start, size) -> {
+            double value = Double.longBitsToDouble(Buffer.longAt(bytes, start));
+            if (type.base().equals("float")) {
+                return Values.single((float) value);
+            }
+            double shown = type.scale() < 0
+                    ? value
+                    : Double.parseDouble(new BigDecimal(value)
+                            .setScale(type.scale(), RoundingMode.HALF_EVEN)
+                            .toString());
+            return new Value.Real(type.stored(shown) == value ? shown : value);
         };
     }
 

@@ -86,6 +86,15 @@ public record MysqlType(String declaration, String base, int size, int scale, bo
         return SHAPES.contains(base);
     }
 
+    /** What a {@code double(M,D)} makes of a value, which is often a bit off the nearest double to its digits. */
+    public double stored(double value) {
+        if (scale < 0 || !base.equals("double")) {
+            return value;
+        }
+        double power = Double.parseDouble("1e" + scale);
+        return Math.floor(value) + Math.rint((value - Math.floor(value)) * power) / power;
+    }
+
     public int fractionDigits() {
         return Math.max(0, size);
     }

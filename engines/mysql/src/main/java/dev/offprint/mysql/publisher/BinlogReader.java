@@ -12,9 +12,11 @@ import dev.offprint.mysql.binlog.Dump;
 import dev.offprint.mysql.binlog.Event;
 import dev.offprint.mysql.binlog.Point;
 import dev.offprint.mysql.binlog.Query;
+import dev.offprint.mysql.binlog.TableMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One reading of the log, from a store's bookmark on. */
@@ -60,7 +62,10 @@ final class BinlogReader implements Groups.Listener, AutoCloseable {
     /** Returns only when the lifetime ends. */
     void run(Capture.Bounds bounds, long replicaId) {
         try (Dump dump = new Dump(server, at, replicaId, this::idle, lifetime)) {
-            for (Event event = dump.next(); event != null; event = dump.next()) {
+            // What is held may belong to a table that is captured by the time it commits.
+            Predicate<TableMap.Head> wanted = head ->
+                    (!verifying && contents.follows(head, place)) || (groups.isHolding() && contents.isOwn(head));
+            for (Event event = dump.next(wanted); event != null; event = dump.next(wanted)) {
                 accept(event);
                 if (!started && !verifying) {
                     sink.start(bounds, this::bookmark);

@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a sink the changes in the events of a transaction. For one thread. */
 final class Contents {
@@ -109,10 +110,7 @@ final class Contents {
     private void map(Bytes body, long place) {
         TableMap.Head head = TableMap.Head.read(body);
         Name name = statements.name(head.database(), head.table());
-        Tracking.Version version = name.equals(ROUTE.name()) ? ROUTE : tracking.at(name, place);
-        if (version == null && statements.namesIgnoreCase()) {
-            version = tracking.inAnyCase(name, place);
-        }
+        Tracking.Version version = version(name, place);
         if (version == null) {
             mapped.remove(head.id());
             return;
@@ -129,6 +127,20 @@ final class Contents {
             known.put(name, last);
         }
         mapped.put(head.id(), last);
+    }
+
+    private Tracking.@Nullable Version version(Name table, long place) {
+        Tracking.Version version = table.equals(ROUTE.name()) ? ROUTE : tracking.at(table, place);
+        return version == null && statements.namesIgnoreCase() ? tracking.inAnyCase(table, place) : version;
+    }
+
+    boolean follows(TableMap.Head table, long place) {
+        return version(statements.name(table.database(), table.table()), place) != null;
+    }
+
+    /** Whether a table is of the publisher's database. */
+    boolean isOwn(TableMap.Head table) {
+        return statements.name(table.database(), table.table()).inDefaultSchema();
     }
 
     /** Between transactions, when no table map is in use. */

@@ -40,6 +40,10 @@ final class Groups implements AutoCloseable {
         return open;
     }
 
+    boolean isHolding() {
+        return held != null;
+    }
+
     /** The time of the transaction's first change, which a replica keeps. */
     long stamp() {
         return stamp;

@@ -68,7 +68,7 @@ final class MysqlCapture implements Capture {
     public List<Finding> check(Collection<Demand> demands) {
         return control.get(sql -> Prerequisites.forCapturing(server, sql, Demand.tables(demands), () -> {
             try (Dump probe = new Dump(server, Point.now(sql, true), 0, () -> {}, lifetime)) {
-                var unused = probe.next();
+                var unused = probe.next(table -> false);
             }
         }));
     }
@@ -166,6 +166,7 @@ final class MysqlCapture implements Capture {
         Point counted = Point.parse(sort.get("").orElseThrow());
         Set<Name> related = new LinkedHashSet<>(tables);
         tracking.all(Long.MAX_VALUE).stream()
+                .filter(table -> !table.described().table().columns().isEmpty())
                 .filter(table -> table.below().stream().anyMatch(reference -> tables.contains(reference.child())))
                 .forEach(table -> related.add(table.name()));
         MysqlSnapshot snapshot = new MysqlSnapshot(

@@ -197,7 +197,7 @@ final class MysqlSnapshot implements Snapshot {
                 stillness.close();
             }
         } catch (ReplicationException e) {
-            throw lifetime.hasEnded() && e.kind() == ReplicationException.Kind.UNREACHABLE ? gaveWay() : e;
+            throw lifetime.hasEnded() && e.kind() == ReplicationException.Kind.UNREACHABLE ? gaveWay(table) : e;
         } finally {
             reading = null;
             turn.unlock();
@@ -206,12 +206,15 @@ final class MysqlSnapshot implements Snapshot {
 
     private void refuseUnlocked(Table table) {
         if (unsafe.contains(table.name()) && stillness.hasEnded()) {
-            throw gaveWay();
+            throw gaveWay(table);
         }
     }
 
-    private ReplicationException gaveWay() {
-        return ReplicationException.busy("the snapshot gave way to a statement on publisher \"" + server + "\"");
+    private ReplicationException gaveWay(Table table) {
+        return ReplicationException.busy("the snapshot gave way to a statement on publisher \"" + server + "\""
+                + (unsafe.contains(table.name())
+                        ? ". The table has no transactions, so it can be copied only while nobody writes it: hold its writers, or make it InnoDB"
+                        : ""));
     }
 
     private void select(Table table, Consumer<Row> rows) {

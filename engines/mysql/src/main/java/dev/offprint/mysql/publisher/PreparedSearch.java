@@ -32,9 +32,9 @@ final class PreparedSearch implements Groups.Listener {
             if (search.found == null && at.place() < before.place()) {
                 try (Dump dump = new Dump(server, at, 0, () -> {}, lifetime);
                         Groups groups = new Groups(search)) {
-                    for (Event event = dump.next();
+                    for (Event event = dump.next(table -> groups.isHolding());
                             event != null && at.file().equals(file.file()) && at.place() < before.place();
-                            event = dump.next()) {
+                            event = dump.next(table -> groups.isHolding())) {
                         at = at.after(event);
                         groups.accept(event);
                     }

@@ -3,6 +3,7 @@ package dev.offprint.mysql.publisher;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.model.Change;
+import dev.offprint.core.model.Index;
 import dev.offprint.core.model.Name;
 import dev.offprint.jdbc.Tokens;
 import dev.offprint.mysql.binlog.Query;
@@ -13,6 +14,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,12 +36,16 @@ record Statements(String database, boolean namesIgnoreCase) {
 
     /** The clauses of ALTER TABLE that change neither columns nor rows. */
     private static final Pattern QUIET_CLAUSE = Pattern.compile(
-            "(add (constraint (\\S+ )?)?((unique|fulltext|spatial|index|key|check)|partition)|drop (index|key|check)|rename (index|key)|alter|"
+            "(?!.*\\b(foreign|primary) key\\b)(add (constraint (\\S+ )?)?((unique|fulltext|spatial|index|key|check)|partition)|drop (index|key|check)|rename (index|key)|alter|"
                     + "comment|auto_increment|algorithm|lock|force|row_format|stats_\\w+|key_block_size|(dis|en)able keys|engine (= )?innodb)( .*)?");
 
-    /** The words of a clause that may change which rows a foreign key reaches. */
+    /** Those that only move rows between partitions. A list may follow, so they stand alone. */
+    private static final Pattern QUIET_PARTITIONING = Pattern.compile(
+            "((analyze|optimize|rebuild|check|coalesce|reorganize) partition|partition by|remove partitioning)( .*)?");
+
+    /** The words of a clause that may change which rows a foreign key reaches, whichever columns it names. */
     private static final Pattern REACHING_WORD =
-            Pattern.compile(".*\\b(foreign|references|constraint|rename|change|modify|convert)\\b.*");
+            Pattern.compile(".*\\b(foreign|references|drop constraint|rename(?! (column|index|key))|convert)\\b.*");
 
     /** The name of a table as the log spells it. */
     Name name(String schema, String table) {
@@ -70,23 +76,38 @@ record Statements(String database, boolean namesIgnoreCase) {
                     .text();
             return altered(
                     tracked.stream().filter(table -> isSame(dropped, schema(table.name()))),
-                    true,
+                    table -> true,
                     "its database was dropped");
         } else if (words.matches("(drop|create or replace) tables? .*")) {
             List<Tokens.Token> names =
                     after(tokens, "drop", "create", "or", "replace", "table", "tables", "if", "exists");
             return altered(
                     named(query, words.startsWith("drop") ? names : names.subList(0, nameLength(names)), tracked),
-                    true,
+                    table -> true,
                     "it was dropped");
         } else if (words.startsWith("rename table")) {
-            return altered(named(query, tokens, tracked), true, "it was renamed, or another table took its name");
+            return altered(
+                    named(query, tokens, tracked), table -> true, "it was renamed, or another table took its name");
         } else if (words.matches("alter (online )?(ignore )?table .*")) {
             return alter(
                     query,
                     after(tokens, "alter", "online", "ignore", "table", "if", "exists"),
                     words.matches("alter (online )?ignore .*"),
                     tracked);
+        } else if (words.startsWith("drop index ")) {
+            List<Tokens.Token> table =
+                    tokens.stream().dropWhile(token -> !token.is("on")).skip(1).toList();
+            return loosened(
+                    named(query, table.subList(0, nameLength(table)), tracked),
+                    tokens.subList(2, tokens.size() - table.size()));
+        } else if (words.startsWith("create table ")) {
+            List<Tokens.Token> table = after(tokens, "create", "table", "if", "not", "exists");
+            return named(query, table.subList(0, nameLength(table)), tracked)
+                    .filter(parent -> parent.described().table().columns().isEmpty())
+                    .flatMap(parent -> parent.below().stream())
+                    .<Change>map(reference -> new Change.Stale(
+                            reference.child(), "a table that its foreign keys' actions come from was created"))
+                    .toList();
         } else if (words.matches("(create|drop|alter|rename) .*")) {
             return List.of();
         }
@@ -148,27 +169,55 @@ record Statements(String database, boolean namesIgnoreCase) {
     private List<Change> alter(
             Query query, List<Tokens.Token> rest, boolean dropsDuplicates, List<Tracking.Version> tracked) {
         List<Tokens.Token> clauses = rest.subList(nameLength(rest), rest.size());
-        if (!dropsDuplicates
+        if (QUIET_PARTITIONING.matcher(words(clauses)).matches()) {
+            return List.of();
+        } else if (!dropsDuplicates
                 && Tokens.split(clauses, ",").stream()
                         .allMatch(clause -> QUIET_CLAUSE.matcher(words(clause)).matches())) {
-            return List.of();
+            return loosened(
+                    named(query, rest.subList(0, nameLength(rest)), tracked),
+                    Tokens.split(clauses, ",").stream()
+                            .filter(clause -> clause.get(0).is("drop"))
+                            .flatMap(List::stream)
+                            .toList());
         }
         // Other tables take part only in a renaming or an exchange of partitions.
         boolean involvesOthers = words(clauses).matches(".*\\b(rename (?!column|index|key)|table ).*");
         return altered(
                 named(query, involvesOthers ? rest : rest.subList(0, nameLength(rest)), tracked),
-                REACHING_WORD.matcher(words(clauses)).matches(),
+                table -> REACHING_WORD.matcher(words(clauses)).matches() || namesKey(table, clauses),
                 "it was altered");
     }
 
-    private static List<Change> altered(Stream<Tracking.Version> tables, boolean reaches, String how) {
+    private static boolean namesKey(Tracking.Version table, List<Tokens.Token> clauses) {
+        return table.below().stream()
+                .flatMap(reference -> Stream.concat(reference.referenced().stream(), reference.columns().stream()))
+                .anyMatch(column ->
+                        clauses.stream().anyMatch(token -> token.text().equalsIgnoreCase(column)));
+    }
+
+    /** A copy that kept a unique index would refuse the rows that the publisher now takes. */
+    private static List<Change> loosened(Stream<Tracking.Version> tables, List<Tokens.Token> dropped) {
+        return tables.filter(table -> table.captured()
+                        && table.described().table().indexes().stream()
+                                .filter(index -> index.role() != Index.Role.PLAIN)
+                                .map(index -> index.role() == Index.Role.PRIMARY_KEY ? "primary" : index.name())
+                                .anyMatch(name -> dropped.stream()
+                                        .anyMatch(token -> token.text().equalsIgnoreCase(name))))
+                .<Change>map(table -> new Change.Stale(table.name(), "one of its unique indexes was dropped"))
+                .toList();
+    }
+
+    private static List<Change> altered(
+            Stream<Tracking.Version> tables, Predicate<Tracking.Version> reaches, String how) {
         List<Change> changes = new ArrayList<>();
         tables.forEach(table -> {
             if (table.captured()) {
                 changes.add(new Change.Altered(table.name(), how));
             }
             table.below().stream()
-                    .filter(reference -> reaches && !reference.child().equals(table.name()))
+                    .filter(reference ->
+                            reaches.test(table) && !reference.child().equals(table.name()))
                     .forEach(reference -> changes.add(new Change.Altered(
                             reference.child(),
                             "its foreign keys' actions come from table " + table.name() + ", and " + how)));

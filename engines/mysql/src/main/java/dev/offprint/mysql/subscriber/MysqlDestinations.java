@@ -13,6 +13,7 @@ import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Index;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Table;
+import dev.offprint.core.model.Type;
 import dev.offprint.jdbc.write.Agenda;
 import dev.offprint.jdbc.write.Blueprint;
 import dev.offprint.jdbc.write.SqlDestinations;
@@ -76,11 +77,18 @@ final class MysqlDestinations extends SqlDestinations {
         Stream.concat(Stream.of(copy.destination().name()), article.fieldNames().stream())
                 .filter(name -> name.length() > LONGEST_NAME
                         || name.endsWith(" ")
+                        || name.matches("(?i)db_(row_id|trx_id|roll_ptr)")
                         || name.codePoints().anyMatch(Character::isSupplementaryCodePoint))
                 .forEach(name -> findings.add(Finding.problem(
-                        "\"%s\" of table %s can't be a name on server \"%s\": one has at most 64 characters, no blank at its end and no emoji"
+                        "\"%s\" of table %s can't be a name on server \"%s\": one has at most 64 characters, no blank at its end and no emoji, and isn't one of InnoDB's own"
                                 .formatted(name, article.name(), session.server()),
                         "change the article's `as`, or leave the column out with `columns`")));
+        article.columns().stream()
+                .flatMap(column -> Blueprint.override(column, "longtext", "longblob").stream())
+                .filter(type -> MysqlType.parse(type).kind() == Type.Kind.OTHER)
+                .forEach(type -> findings.add(Finding.problem(
+                        "Offprint knows no type " + type + " on server \"" + session.server() + "\"",
+                        "correct the article's `types`, in the words of SHOW COLUMNS")));
         session.read(copy.destination())
                 .filter(table -> !copy.placement().followsArticle())
                 .ifPresent(table -> article.key().stream()

@@ -14,6 +14,7 @@ import dev.offprint.mysql.connect.Flavor;
 import dev.offprint.mysql.connect.Sessions;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.EnumSet;
@@ -88,12 +89,20 @@ record MysqlForm(MysqlType type, Capacity capacity, String charset, boolean nati
                         || type.labels().stream().anyMatch(label -> label.contains("?"));
             case "set" -> isSet(value.text());
             case "year" ->
-                value instanceof Value.Int year && (year.value() == 0 || (year.value() > 1900 && year.value() <= 2155));
+                value instanceof Value.Int year
+                        && (year.value() < (type.size() == 2 ? 100 : 1)
+                                || (year.value() > 1900 && year.value() <= 2155));
             case "time" -> Math.abs(((Value.Time) value).micros()) <= LONGEST_TIME_MICROS;
-            case "float", "double" ->
+            case "double" ->
                 type.scale() < 0
                         || new BigDecimal(value.text()).stripTrailingZeros().scale() <= type.scale()
-                        || !type.base().equals("double");
+                        || widened((Value.Real) value) == ((Value.Real) value).value();
+            case "float" ->
+                type.scale() < 0
+                        || (float) Double.parseDouble(new BigDecimal(value.text())
+                                        .setScale(type.scale(), RoundingMode.HALF_EVEN)
+                                        .toString())
+                                == (float) ((Value.Real) value).value();
             case "json" -> !nativeJson || survivesParsing(value.text());
             default -> true;
         };
@@ -169,7 +178,7 @@ record MysqlForm(MysqlType type, Capacity capacity, String charset, boolean nati
     }
 
     private double widened(Value.Real real) {
-        return capacity.size() == Float.SIZE ? (float) real.value() : real.value();
+        return capacity.size() == Float.SIZE ? (float) real.value() : type.stored(real.value());
     }
 
     /** A value that isn't bytes, as the server reads it. */

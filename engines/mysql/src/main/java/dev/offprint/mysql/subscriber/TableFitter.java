@@ -16,10 +16,13 @@ import dev.offprint.mysql.connect.Sessions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
@@ -79,7 +82,12 @@ final class TableFitter {
         return Optional.of(
                 collation == null
                         ? type.declaration()
-                        : type.declaration() + " character set " + collation.schema() + " collate "
+                        // The catalog shows an emoji in a label as a question mark, so such labels aren't known.
+                        : (collation.schema().equals("utf8mb4")
+                                                && type.declaration().contains("?")
+                                        ? type.base().equals("enum") ? "varchar(255)" : "text"
+                                        : type.declaration())
+                                + " character set " + collation.schema() + " collate "
                                 + (hasCollation.test(collation.name())
                                         ? collation.name()
                                         : collation.schema().equals("utf8mb4")
@@ -193,7 +201,12 @@ final class TableFitter {
                 + (article.column(name).orElseThrow().nullable() ? " null" : " not null")));
         List<String> together = new ArrayList<>();
         List<String> statements = new ArrayList<>();
-        for (Index index : article.indexes()) {
+        Set<String> names = new HashSet<>();
+        for (Index given : article.indexes()) {
+            // Names of indexes ignore letter case here.
+            Index index = names.add(given.name().toLowerCase(Locale.ROOT))
+                    ? given
+                    : given.named(given.name() + "_" + Ids.of(given.name()));
             String clause = own(index).or(() -> translated(index)).orElse(null);
             if (clause == null) {
                 omissions.add("its index " + index.name() + ", which has no like there");
@@ -246,7 +259,8 @@ final class TableFitter {
 
     private Optional<String> translated(Index index) {
         if (!Blueprint.isPlain(article, index)
-                || index.columns().size() > MOST_PARTS
+                || index.columns().size()
+                        > Math.min(MOST_PARTS, Set.copyOf(index.columns()).size())
                 || index.columns().stream()
                         .anyMatch(column -> MysqlType.parse(requireNonNull(declarations.get(column)))
                                 .base()

@@ -61,7 +61,10 @@ final class Failures {
                 .filter(line -> line.startsWith("COPY "))
                 .findFirst()
                 .orElse(null);
-        return error.getMessage()
+        return (String.valueOf(error.getMessage()).startsWith("index row")
+                        ? "a value is too long for an index; leave the table's indexes out with the article's `indexes: false`: "
+                        : "")
+                + error.getMessage()
                 + (detail == null ? "" : " (" + shortened(detail) + ")")
                 + (column == null ? "" : " (" + shortened(column) + ")");
     }

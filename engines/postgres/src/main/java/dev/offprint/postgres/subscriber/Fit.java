@@ -1,5 +1,6 @@
 package dev.offprint.postgres.subscriber;
 
+import dev.offprint.core.Json;
 import dev.offprint.core.model.Table;
 import dev.offprint.core.model.Type;
 import dev.offprint.core.model.Value;
@@ -25,7 +26,23 @@ enum Fit {
 
     /** Another engine's values are each checked, whatever their column is declared as. */
     static Fit of(Table article, Type source, Type column) {
-        return article.engine().equals(Encodings.ENGINE) ? of(source, column) : CONVERTED;
+        return article.engine().equals(Encodings.ENGINE)
+                ? of(source, column)
+                : mayRound(column.base(), true) ? NONE : CONVERTED;
+    }
+
+    /** Whether the server changes what doesn't fit, where {@link #into} doesn't look: inside a value, or in a type that it doesn't know. */
+    private static boolean mayRound(Type type, boolean outermost) {
+        if (!(type instanceof Type.Scalar scalar)) {
+            return type.parts().stream().anyMatch(part -> mayRound(part, false));
+        }
+        return scalar.kind() == Type.Kind.OTHER
+                ? scalar.size() != Type.UNBOUNDED
+                        || Set.of("money", "name", "char")
+                                .contains(scalar.name().name())
+                : !outermost
+                        && scalar.kind() != Type.Kind.INTEGER
+                        && (scalar.size() != Type.UNBOUNDED || scalar.kind() == Type.Kind.DATE);
     }
 
     static Fit of(Type source, Type column) {
@@ -84,6 +101,7 @@ enum Fit {
 
         boolean fits = typed != null
                 && keeps(column, typed)
+                && !(column.base().name().name().equals("jsonb") && Json.repeatsKey(typed.text()))
                 && !(typed instanceof Value.Text && typed.text().indexOf(0) >= 0)
                 && (scalar == null
                         || !(scalar.kind() == Type.Kind.INTEGER

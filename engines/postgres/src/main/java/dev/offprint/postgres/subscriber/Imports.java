@@ -140,6 +140,13 @@ final class Imports {
                 findings.add(Finding.problem(
                         "server \"%s\" has no type %s".formatted(site.server(), column.override()),
                         "correct the article's `types`"));
+            } else if (overridden(site, column)
+                    .filter(type -> Fit.of(article, column.type(), type) == Fit.NONE)
+                    .isPresent()) {
+                findings.add(Finding.problem(
+                        "the type %s could change the values of column %s of table %s"
+                                .formatted(column.override(), column.name(), article.name()),
+                        "choose another in the article's `types`, such as text"));
             }
         }
         article.indexes().stream()

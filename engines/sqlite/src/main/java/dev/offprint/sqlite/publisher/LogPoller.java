@@ -1,7 +1,5 @@
 package dev.offprint.sqlite.publisher;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.engine.Capture;
@@ -33,7 +31,11 @@ import org.slf4j.LoggerFactory;
 final class LogPoller {
     private static final Logger LOG = LoggerFactory.getLogger(LogPoller.class);
     private static final Duration POLL = Duration.ofMillis(10);
-    private static final Duration TRIM_EVERY = Duration.ofSeconds(1);
+
+    // Any write of Offprint's fails a user's transaction that has read and goes on to write, so it waits for a quiet
+    // file, or a long log.
+    private static final Duration QUIET = Duration.ofSeconds(2);
+    private static final long MOST_KEPT = 200_000;
     private static final double UNIX_EPOCH_DAY = 2_440_587.5;
     private static final int FIRST_SLOT = 6;
 
@@ -42,6 +44,7 @@ final class LogPoller {
     private final LogTable log;
     private final Shelf<SqliteCapture.Logged> sources;
     private final Boundaries boundaries;
+    private final Census census;
     private final Runnable watch;
     private final LogSink sink;
     private final Map<Long, Optional<Layout>> layouts = new HashMap<>();
@@ -59,6 +62,7 @@ final class LogPoller {
             LogTable log,
             Shelf<SqliteCapture.Logged> sources,
             Boundaries boundaries,
+            Census census,
             Runnable watch,
             LogSink sink,
             Capture.Bookmark stored) {
@@ -67,10 +71,12 @@ final class LogPoller {
         this.log = log;
         this.sources = sources;
         this.boundaries = boundaries;
+        this.census = census;
         this.watch = watch;
         this.sink = sink;
         utf8 = Schema.isUtf8(sql);
         read = stored;
+        trimmed = sql.number("select min(seq) from " + log.name());
         seen = stored;
     }
 
@@ -79,7 +85,8 @@ final class LogPoller {
         sink.start(bounds, () -> read.text());
         sql.execute("pragma busy_timeout = 200");
         long watched = -1;
-        long trimmedAt = System.nanoTime();
+        long writtenAt = System.nanoTime();
+        long written = 0;
         boolean more = false;
         do {
             sql.execute("begin");
@@ -93,15 +100,19 @@ final class LogPoller {
             if (version == watched && log.end(sql) > read.place()) {
                 readAll(lifetime);
             }
+            long data = sql.number("pragma data_version");
+            writtenAt = data == written ? writtenAt : System.nanoTime();
+            written = data;
             sql.execute("commit");
             sink.idle();
             if (version != watched) {
                 watch.run();
                 layouts.clear();
                 watched = version;
-            } else if (more || System.nanoTime() - trimmedAt > TRIM_EVERY.toNanos()) {
+            } else if (more
+                    || System.nanoTime() - writtenAt > QUIET.toNanos()
+                    || sink.durable() - trimmed > MOST_KEPT) {
                 more = trim();
-                trimmedAt = System.nanoTime();
             }
         } while (lifetime.sleep(POLL));
         while (trim()) {
@@ -116,6 +127,7 @@ final class LogPoller {
             return false;
         }
         try {
+            census.advance(sql, durable);
             if (!log.trim(sql, durable)) {
                 return true;
             }
@@ -176,11 +188,14 @@ final class LogPoller {
         } else if (layout != null) {
             Row row = SqliteSnapshot.row(entry, FIRST_SLOT, layout.fields().size(), utf8);
             switch (op) {
-                case 'O' -> before = row;
-                case 'U' -> sink.change(new Change.Update(layout, requireNonNull(before), row));
+                case 'O' -> {}
+                // Without its old row, the table has been logged as stale.
+                case 'U' ->
+                    Optional.ofNullable(before).ifPresent(old -> sink.change(new Change.Update(layout, old, row)));
                 case 'I' -> sink.change(new Change.Insert(layout, row));
                 default -> sink.change(new Change.Delete(layout, row));
             }
+            before = op == 'O' ? row : null;
         }
     }
 

@@ -47,8 +47,9 @@ public record LogTable(String prefix) {
         return prefix + "log";
     }
 
-    String candidates() {
-        return prefix + "candidate";
+    /** The rows that statements under way may change; see {@link Triggers}. */
+    String held() {
+        return prefix + "held";
     }
 
     boolean exists(Sql sql) {
@@ -67,11 +68,11 @@ public record LogTable(String prefix) {
             statements.add(
                     "CREATE TABLE %s (seq integer primary key, nonce default (random()), at default (julianday('now')), source, op, %s)"
                             .formatted(name(), all));
-            statements.add("CREATE TABLE %s (source, row, %s)".formatted(candidates(), all));
+            statements.add("CREATE TABLE %s (source, uses, collides, at, row, %s)".formatted(held(), all));
         }
         for (int i = slots; i < columns; i++) {
             statements.add("ALTER TABLE " + name() + " ADD " + slot(i));
-            statements.add("ALTER TABLE " + candidates() + " ADD " + slot(i));
+            statements.add("ALTER TABLE " + held() + " ADD " + slot(i));
         }
         return statements;
     }
@@ -103,6 +104,7 @@ public record LogTable(String prefix) {
         long until = Math.min(read, sql.number("select min(seq) from " + name()) + TRIMMED_AT_ONCE);
         sql.execute("begin immediate");
         sql.update("delete from " + name() + " where seq < ?", until);
+        sql.update("delete from " + held());
         sql.update(
                 "replace into %1$s (seq, nonce, op) select seq, nonce, 'M' from %1$s where seq = ?".formatted(name()),
                 until);

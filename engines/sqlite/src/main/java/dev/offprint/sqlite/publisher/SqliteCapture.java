@@ -50,6 +50,7 @@ final class SqliteCapture implements Capture {
 
     private final Shelf<String> journal;
     private final Boundaries boundaries;
+    private final Census census;
 
     SqliteCapture(SqliteFile file, String storeId, Catalog notes, Lifetime lifetime) {
         this.file = file;
@@ -59,6 +60,7 @@ final class SqliteCapture implements Capture {
                 LogTable.prefix(storeId) + Ids.of(file.server().name()).substring(0, 4) + "_");
         sources = notes.shelf("source/", Logged.class);
         captured = notes.shelf("captured/", Long.class);
+        census = new Census(log, notes.shelf("census", Census.Counts.class));
         journal = notes.shelf("journal", String.class);
         boundaries = new Boundaries(notes.shelf("boundary/", Long.class));
     }
@@ -138,7 +140,7 @@ final class SqliteCapture implements Capture {
                 findings.add(Finding.change("put the file in WAL mode, so that reading it blocks no writer"));
             }
             if (!log.exists(sql)) {
-                findings.add(Finding.change("create the tables " + log.name() + " and " + log.candidates()));
+                findings.add(Finding.change("create the tables " + log.name() + " and " + log.held()));
             }
             wanted(sql, demands).stream()
                     .filter(triggers -> !isCurrent(sql, triggers))
@@ -244,6 +246,17 @@ final class SqliteCapture implements Capture {
                     changed(sql).stream().filter(table -> !mend(sql, table)).forEach(altered::add));
             altered.forEach(captured::remove);
         }
+        ask(sql -> {
+            census.check(
+                    sql,
+                    captured.all(),
+                    table -> write(other -> log.note(
+                            other,
+                            'S',
+                            table,
+                            "it lost rows that no trigger saw, as to REPLACE under an index that is gone again")));
+            return true;
+        });
     }
 
     /** Says in the log what has happened to a table, and returns whether its triggers could be brought up to date. */
@@ -266,8 +279,14 @@ final class SqliteCapture implements Capture {
             log.note(sql, 'A', table, requireNonNull(how));
             return false;
         }
+        // The triggers are shorter by each unique index that has gone, which a copy would go on enforcing.
+        boolean loosened =
+                installed(sql, Triggers.prefix(log, table)).toString().length()
+                        > triggers.statements().toString().length();
         setUp(sql, List.of(triggers)).forEach(sql::execute);
-        if (sql.exists("select 1 from " + log.name() + " where source = ? limit 1", source)) {
+        if (loosened) {
+            log.note(sql, 'S', table, "one of its unique indexes was dropped");
+        } else if (sql.exists("select 1 from " + log.name() + " where source = ? limit 1", source)) {
             log.note(
                     sql,
                     'S',
@@ -310,7 +329,8 @@ final class SqliteCapture implements Capture {
         // With a lifetime of its own, so that it can still empty the log when the reading has ended.
         try (Lifetime own = new Lifetime();
                 Sql sql = file.openExisting(own)) {
-            new LogPoller(file, sql, log, sources, boundaries, this::watch, sink, stored).run(bounds(stored), reading);
+            new LogPoller(file, sql, log, sources, boundaries, census, this::watch, sink, stored)
+                    .run(bounds(stored), reading);
         }
     }
 
@@ -340,6 +360,7 @@ final class SqliteCapture implements Capture {
             captured.all().keySet().forEach(captured::remove);
             sources.all().keySet().forEach(sources::remove);
             boundaries.forgetThrough(Long.MAX_VALUE);
+            census.forget();
             journal.get("").ifPresent(this::restoreJournal);
             journal.remove("");
         }

@@ -1,27 +1,39 @@
 package dev.offprint.sqlite.publisher;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.Ids;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.jdbc.Tokens;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The triggers that log one table.
  *
- * <p>REPLACE removes the rows in its way without firing a trigger, and IGNORE leaves them. So before each write, the
- * rows that it collides with are copied to the table of candidates, and after it those that have gone are logged as
- * deleted. A candidate is forgotten as soon as its row is logged in any other way. Neither table has a constraint that
- * these statements could break, so the conflict clause of the user's statement, which overrides theirs, changes nothing.
+ * <p>Before a write, the rows that it may change are copied to the table of held rows: the one that it names, and those
+ * that it collides with, since REPLACE removes them without firing a trigger. After it, what became of them is logged
+ * from the table itself. A held row is always the last that the log has of it, so a write that another trigger or a
+ * foreign key nests inside this one is logged right, whichever fires first. Where that can't be, the table is logged as stale.
+ *
+ * <p>No statement here can break a constraint, so the conflict clause of the user's, which overrides theirs, changes nothing.
  */
 record Triggers(LogTable log, Schema schema) {
-    private static final String HELD = "offprint_held";
+    /** Collisions that IGNORE leaves behind in one statement are forgotten after so many more. */
+    private static final int RECENT = 16;
+
+    /** A natural join on more columns than this would pass SQLite's limit on the depth of an expression. */
+    private static final int MOST_JOINED = 400;
+
+    /** It is the same throughout a statement. */
+    private static final String NOW = "julianday('now')";
 
     /** Stands for the table and its columns in the log. */
     long source() {
@@ -34,61 +46,113 @@ record Triggers(LogTable log, Schema schema) {
 
     /** Each trigger's statement, by its name. */
     Map<String, String> statements() {
-        String candidates = log.candidates() + " where source = " + source();
-        String isGone = "(" + same("new", log.candidates()) + " or not exists (select 1 from " + from() + " where "
-                + same(table(), log.candidates()) + "))";
-        String logGone = "insert into %s (source, op, %s) select source, 'D', %2$s from %s and %s;"
-                .formatted(log.name(), slots(), candidates, isGone);
-        String forgetOld = "delete from " + candidates + " and " + same("old", log.candidates()) + ";";
-        String hold = "insert into %s (source, row, %s) select %d, %s, %s from %s where (%s)"
-                .formatted(
-                        log.candidates(),
-                        slots(),
-                        source(),
-                        schema.withoutRowid() ? "null" : rowid(),
-                        values(table()),
-                        from(),
-                        collisions());
-        String isOther = " and not (%s) and not exists (select 1 from %s %s where %3$s.source = %d and %s);"
-                .formatted(
-                        identity(table(), term -> "old." + term),
-                        log.candidates(),
-                        HELD,
-                        source(),
-                        same(table(), HELD));
+        String forget = "delete from %s and (at <> %s or (uses = 0 and rowid <= (select max(rowid) from %s) - %d));"
+                .formatted(held(), NOW, log.held(), RECENT);
+        String holdOld = hold(is(table(), "old"), "uses = uses + 1", "1, 0");
+        String isOld = " and " + isHeld("old");
+        String nested = "(select sum(uses) from " + held() + ") > 1";
+        String tangled =
+                "insert into %s (op, v0, v1) select 'S', %s, 'a trigger or a foreign key changed a row in the middle of its update' where not exists (select 1 from %s%s) or exists (select 1 from %3$s and %s and not (%s));"
+                        .formatted(
+                                log.name(),
+                                "'" + schema.name().replace("'", "''") + "'",
+                                held(),
+                                isOld,
+                                isHeld("new"),
+                                isHeld("old"));
         Map<String, String> statements = new LinkedHashMap<>();
-        add(statements, "before insert", "delete from " + candidates + "; " + hold + ";");
-        add(statements, "before update", hold + isOther);
-        add(statements, "after insert", logGone + " delete from " + candidates + "; " + entry('I', "new"));
+        add(statements, "before insert", forget, hold(collisions(), "collides = 1", "0, 1"));
+        add(
+                statements,
+                "before update",
+                forget,
+                holdOld,
+                hold("(" + collisions() + ") and not (" + is(table(), "old") + ")", "collides = 1", "0, 1"));
+        add(statements, "before delete", forget, holdOld);
+        add(statements, "after insert", replaced(""), fromTable('I'));
         add(
                 statements,
                 "after update",
-                forgetOld + " " + logGone + " delete from " + candidates + " and " + isGone + "; " + entry('O', "old")
-                        + " " + entry('U', "new"));
-        add(statements, "after delete", forgetOld + " " + entry('D', "old"));
+                replaced(" and not (" + isHeld("old") + ")"),
+                tangled,
+                fromHeld('O', isOld),
+                fromTable('U'),
+                "delete from %s%s and not %s;".formatted(held(), isOld, nested),
+                "update %s set uses = uses - 1, (row, %s) = (%s) where source = %d%s;"
+                        .formatted(log.held(), slots(), image(number(), is(table(), "new")), source(), isOld));
+        add(statements, "after delete", fromHeld('D', isOld), "delete from " + held() + isOld + ";");
         return statements;
     }
 
-    private void add(Map<String, String> statements, String event, String body) {
+    private void add(Map<String, String> statements, String event, String... body) {
         String name = prefix(log, schema.name()) + event.replace(' ', '_');
         statements.put(
-                name, "CREATE TRIGGER %s %s on %s begin %s end".formatted(name, event, Sql.quote(schema.name()), body));
+                name,
+                "CREATE TRIGGER %s %s on %s begin %s end"
+                        .formatted(name, event, Sql.quote(schema.name()), String.join(" ", body)));
     }
 
-    private String entry(char op, String row) {
-        return "insert into %s (source, op, %s) values (%d, '%s', %s);"
-                .formatted(log.name(), slots(), source(), op, values(row));
+    private String held() {
+        return log.held() + " where source = " + source();
+    }
+
+    /** Marks the rows that meet a condition if they are held, and otherwise holds them. */
+    private String hold(String condition, String marking, String marks) {
+        return "update %s set %s where source = %d and exists (select 1 from %s where %s and (%s)); insert into %1$s (source, uses, collides, at, row, %s) %s;"
+                .formatted(
+                        log.held(),
+                        marking,
+                        source(),
+                        from(),
+                        isHeld(table()),
+                        condition,
+                        slots(),
+                        image(
+                                source() + ", " + marks + ", " + NOW + ", " + number(),
+                                "(" + condition + ") and not exists (select 1 from " + held() + " and "
+                                        + isHeld(table()) + ")"));
+    }
+
+    /** Logs as deleted the rows that this write collided with, and that have gone or whose place it has taken. */
+    private String replaced(String more) {
+        String gone = " and collides%s and (%s or not exists (select 1 from %s where %s))"
+                .formatted(more, isHeld("new"), from(), isHeld(table()));
+        return fromHeld('D', gone) + " delete from " + held() + gone + ";";
+    }
+
+    private String fromHeld(char op, String condition) {
+        return "insert into %s (source, op, %s) select source, '%s', %2$s from %s%s;"
+                .formatted(log.name(), slots(), op, held(), condition);
+    }
+
+    private String fromTable(char op) {
+        return "insert into %s (source, op, %s) %s;"
+                .formatted(log.name(), slots(), image(source() + ", '" + op + "'", is(table(), "new")));
+    }
+
+    /**
+     * Selects some values and then a row's. SQLite refuses to drop a column that a trigger needs, so the table is joined to
+     * a row that matches none of its own, and has a column of each name to fall back on.
+     */
+    private String image(String first, String condition) {
+        List<String> names = schema.attributes().stream()
+                .map(attribute -> Sql.quote(attribute.name()))
+                .toList();
+        return "select %s, %s from %s%s where %s"
+                .formatted(
+                        first,
+                        String.join(", ", names),
+                        from(),
+                        names.size() > MOST_JOINED
+                                ? ""
+                                : names.stream()
+                                        .collect(joining(", null as ", " natural left join (select null as ", ")")),
+                        condition);
     }
 
     private String slots() {
         return IntStream.range(0, schema.attributes().size())
                 .mapToObj(LogTable::slot)
-                .collect(joining(", "));
-    }
-
-    private String values(String row) {
-        return schema.attributes().stream()
-                .map(attribute -> row + "." + Sql.quote(attribute.name()))
                 .collect(joining(", "));
     }
 
@@ -101,6 +165,10 @@ record Triggers(LogTable log, Schema schema) {
         return Sql.quote(schema.name()) + " as " + table();
     }
 
+    private String number() {
+        return schema.withoutRowid() ? "null" : table() + "." + rowid();
+    }
+
     private String rowid() {
         return Stream.of("rowid", "_rowid_", "oid")
                 .filter(alias -> schema.attributes().stream()
@@ -110,13 +178,17 @@ record Triggers(LogTable log, Schema schema) {
                         + " has columns named rowid, _rowid_ and oid, which hide its row numbers; rename one"));
     }
 
-    /** Whether a row is the one that a candidate was copied from. */
-    private String same(String row, String candidate) {
+    /** Whether a row is the one that the held row was copied from. */
+    private String isHeld(String row) {
         List<String> names = schema.attributes().stream()
                 .map(attribute -> Sql.quote(attribute.name()))
                 .toList();
         return identity(
-                row, term -> candidate + "." + (schema.withoutRowid() ? LogTable.slot(names.indexOf(term)) : "row"));
+                row, term -> log.held() + "." + (schema.withoutRowid() ? LogTable.slot(names.indexOf(term)) : "row"));
+    }
+
+    private String is(String row, String other) {
+        return identity(row, term -> other + "." + term);
     }
 
     private String identity(String row, UnaryOperator<String> other) {
@@ -134,16 +206,17 @@ record Triggers(LogTable log, Schema schema) {
     private String collisions() {
         Stream<String> byIndex = schema.uniques().stream()
                 .map(unique -> Stream.concat(
+                                Stream.ofNullable(unique.where()).map(where -> "(" + where + ")"),
                                 unique.terms().stream()
-                                        .map(term -> "(" + term.expression() + ") = " + ofNew(term) + " collate "
-                                                + Sql.quote(term.collation())),
-                                Stream.ofNullable(unique.where()).map(where -> "(" + where + ")"))
+                                        .map(term -> "(" + term.expression() + ") = " + ofNew(term, unique.where())
+                                                + " collate " + Sql.quote(term.collation())))
                         .collect(joining(" and ", "(", ")")));
-        return Stream.concat(schema.withoutRowid() ? Stream.empty() : Stream.of(rowid() + " = new." + rowid()), byIndex)
+        return Stream.concat(schema.withoutRowid() ? Stream.empty() : Stream.of(is(table(), "new")), byIndex)
                 .collect(joining(" or "));
     }
 
-    private String ofNew(Schema.Term term) {
+    /** An expression may fail on a row that its index leaves out. */
+    private String ofNew(Schema.Term term, @Nullable String where) {
         if (term.column() != null) {
             return schema.attributes().stream()
                     .filter(attribute -> attribute.name().equals(term.column()))
@@ -151,17 +224,25 @@ record Triggers(LogTable log, Schema schema) {
                     .findFirst()
                     .orElseThrow();
         }
+        String value = "case when (" + requireNonNullElse(where, "1") + ") then " + term.expression() + " end";
+        List<Tokens.Token> words = Tokens.of(value, Tokens.Syntax.BRACKETS);
         return schema.attributes().stream()
-                .map(attribute -> arriving(attribute) + " as " + Sql.quote(attribute.name()))
-                .collect(joining(", ", "(select " + term.expression() + " from (select ", "))"));
+                .filter(attribute -> words.stream().anyMatch(word -> word.text().equalsIgnoreCase(attribute.name())))
+                .map(attribute -> ", " + arriving(attribute) + " as " + Sql.quote(attribute.name()))
+                .collect(joining("", "(select " + value + " from (select 1", ") as " + table() + ")"));
     }
 
     /** REPLACE puts a column's default in the place of a NULL that it refuses, after the trigger has run. */
     private static String arriving(Schema.Attribute attribute) {
         String value = "new." + Sql.quote(attribute.name());
         String fallback = attribute.fallback();
-        return attribute.notNull() && fallback != null && fallback.matches("(?s)'.*'|[-+]?[\\d.]+")
-                ? "coalesce(" + value + ", " + fallback + ")"
-                : value;
+        if (!attribute.notNull() || fallback == null) {
+            return value;
+        }
+        List<Tokens.Token> tokens = Tokens.of(fallback, Tokens.Syntax.BRACKETS);
+        // A name as a default is that text.
+        boolean named = tokens.size() == 1 && !fallback.matches("(?is)['\\d].*|null|true|false|current_\\w+");
+        return "coalesce(" + value + ", " + (named ? "'" + tokens.get(0).text().replace("'", "''") + "'" : fallback)
+                + ")";
     }
 }
