@@ -90,7 +90,8 @@ final class DuckFile {
                 openedNanos = System.nanoTime();
                 return root;
             } catch (SQLException e) {
-                if (!String.valueOf(e.getMessage()).matches("(?s).*(Could not set lock|used by another process).*")) {
+                if (!String.valueOf(e.getMessage())
+                        .matches("(?s).*(Could not set lock|used by another process|Unique file handle conflict).*")) {
                     throw e;
                 } else if (attempt == 10) {
                     LOG.info("server {}: waiting for another process to close {}", server, path);

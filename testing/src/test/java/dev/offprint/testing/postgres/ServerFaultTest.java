@@ -89,10 +89,9 @@ class ServerFaultTest {
         Rig.Running run = rig.run();
         rig.await();
         rig.offprint("pause", "s").succeeded();
-        // A snapshot can appear before the log reader has connected, and a server waits only for one that has.
-        Rig.eventually(() -> assertThat(publisher.rows("select state from pg_stat_replication"))
-                .containsExactly("streaming"));
         publisher.run("insert into t values (1)");
+        Rig.eventually(
+                () -> assertThat(rig.status("s").backlog().transactions()).isOne());
         first.stop();
         run.stop().succeeded();
         rig.offprint("resume", "s").succeeded();
