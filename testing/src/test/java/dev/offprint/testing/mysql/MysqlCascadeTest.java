@@ -39,6 +39,16 @@ class MysqlCascadeTest extends Scenario<MysqlDb, PostgresDb> {
                 "create table node (id int primary key, parent int, foreign key (parent) references node (id) on delete cascade)");
     }
 
+    /** From 9.6 on, MySQL logs the children's rows, so nothing is in the way. */
+    private void assertStops(String... words) {
+        if (publisher.rows("show variables like 'innodb_native_foreign_keys'").isEmpty()) {
+            rig.offprint("sync").failed(words);
+        } else {
+            change();
+            assertSame("chapter");
+        }
+    }
+
     private void fill() {
         publisher.run(
                 "insert into author values ('a'), ('b')",
@@ -144,7 +154,7 @@ class MysqlCascadeTest extends Scenario<MysqlDb, PostgresDb> {
         rig.articles("chapter").option("s", "sync", "none").sync();
         fill();
         publisher.run("delete from author where id = 'a'");
-        rig.offprint("sync").failed("table chapter can't follow the log", "reinitialize s --article chapter");
+        assertStops("table chapter can't follow the log", "reinitialize s --article chapter");
     }
 
     @Test
@@ -152,7 +162,7 @@ class MysqlCascadeTest extends Scenario<MysqlDb, PostgresDb> {
         rig.articles("chapter").sync();
         change("alter table book modify shelf int comment 'any'");
         publisher.run("alter table book add constraint foreign key (shelf) references node (id) on delete cascade");
-        rig.offprint("sync").failed("schema of table chapter changed", "come from table book");
+        assertStops("schema of table chapter changed", "come from table book");
     }
 
     @Test
