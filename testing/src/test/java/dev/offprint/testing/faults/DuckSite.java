@@ -1,23 +1,13 @@
 package dev.offprint.testing.faults;
 
 import dev.offprint.jdbc.Sql;
-import dev.offprint.testing.Db;
 import dev.offprint.testing.DuckDb;
 import java.nio.file.Path;
-import java.util.Map;
 
 /** A DuckDB file, which is restored while nobody has it open. */
-final class DuckSite implements Site.Database {
-    private final DuckDb db = new DuckDb();
-
-    @Override
-    public Map<String, Object> server() {
-        return Map.of("url", db.url());
-    }
-
-    @Override
-    public Db db() {
-        return db;
+final class DuckSite extends FileSite<DuckDb> {
+    DuckSite() {
+        super(new DuckDb());
     }
 
     @Override
@@ -32,10 +22,5 @@ final class DuckSite implements Site.Database {
             Shell.run("rm", "-f", db.file() + ".wal");
             Shell.run("mv", backup, db.file());
         };
-    }
-
-    @Override
-    public void close() {
-        db.close();
     }
 }

@@ -2,37 +2,36 @@ package dev.offprint.testing.faults;
 
 import dev.offprint.core.Folders;
 import dev.offprint.core.Ids;
-import dev.offprint.testing.Db;
 import dev.offprint.testing.Folder;
 import dev.offprint.testing.JdbcDb;
-import dev.offprint.testing.Proxy;
 import dev.offprint.testing.Rig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.Map;
 
 /**
  * An H2 server in a process of its own. After a kill, H2 2.5 may lack a commit or have half of one, whoever wrote it. So its
  * link is cut and its database closed before it is killed or copied.
  */
-final class H2Site implements Site.Database, Site.Served {
+final class H2Site extends ServerSite<JdbcDb> {
     private final Path home = Folder.create("offprint-h2-");
     private final Path data = home.resolve("data");
-    private final int port = Sites.freePort();
-    private final String login = ";USER=sa;PASSWORD=" + Ids.random() + Ids.random();
-    private final JdbcDb db = JdbcDb.at(url(port));
-    private final Proxy link = new Proxy();
+    private final int port;
     private Process process;
 
     H2Site() {
-        JdbcDb.at("jdbc:h2:" + data.resolve("copy") + login).run("SHUTDOWN");
-        process = start();
-        link.leadTo(port);
+        this(Sites.freePort(), ";USER=sa;PASSWORD=" + Ids.random() + Ids.random());
     }
 
-    private String url(int at) {
-        return "jdbc:h2:tcp://127.0.0.1:" + at + "/copy;LOCK_TIMEOUT=5000;DB_CLOSE_DELAY=-1" + login;
+    /** A driver that Offprint doesn't know needs a time-out of its own. */
+    private H2Site(int port, String login) {
+        super(
+                JdbcDb.at("jdbc:h2:tcp://127.0.0.1:" + port + "/copy;LOCK_TIMEOUT=5000;DB_CLOSE_DELAY=-1" + login),
+                port,
+                ";NETWORK_TIMEOUT=3000");
+        this.port = port;
+        JdbcDb.at("jdbc:h2:" + data.resolve("copy") + login).run("SHUTDOWN");
+        process = start();
     }
 
     private Process start() {
@@ -64,22 +63,6 @@ final class H2Site implements Site.Database, Site.Served {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** A driver that Offprint doesn't know needs a time-out of its own. */
-    @Override
-    public Map<String, Object> server() {
-        return Map.of("url", url(link.port()) + ";NETWORK_TIMEOUT=3000");
-    }
-
-    @Override
-    public Db db() {
-        return db;
-    }
-
-    @Override
-    public Proxy link() {
-        return link;
     }
 
     @Override

@@ -3,49 +3,31 @@ package dev.offprint.testing.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.offprint.mysql.local.LocalMysql;
-import dev.offprint.testing.Db;
 import dev.offprint.testing.MysqlDb;
-import dev.offprint.testing.Proxy;
 import dev.offprint.testing.Rig;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A MariaDB that is followed by GTIDs. */
-final class MariadbSite implements Site.Primary {
+final class MariadbSite extends ServerSite<MysqlDb> implements Site.Primary {
     private static final AtomicInteger SERVER_IDS = new AtomicInteger(1000);
 
-    private final LocalMysql server = create();
-    private final MysqlDb db = new MysqlDb(server);
-    private final Proxy link = new Proxy();
+    private final LocalMysql server;
     private @Nullable LocalMysql replica;
 
     MariadbSite() {
-        link.leadTo(server.port());
+        this(create());
+    }
+
+    private MariadbSite(LocalMysql server) {
+        super(new MysqlDb(server), server.port(), "?silence_timeout=1&connectTimeout=2000");
+        this.server = server;
     }
 
     private static LocalMysql create() {
         return MysqlDb.ownServer("--local-infile=ON", "--innodb-buffer-pool-size=64M", "--relay-log=relay");
-    }
-
-    @Override
-    public Map<String, Object> server() {
-        return Map.of(
-                "url",
-                db.url().replace(":" + server.port() + "/", ":" + link.port() + "/")
-                        + "?silence_timeout=1&connectTimeout=2000");
-    }
-
-    @Override
-    public Db db() {
-        return db;
-    }
-
-    @Override
-    public Proxy link() {
-        return link;
     }
 
     @Override

@@ -8,49 +8,29 @@ import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.connect.Connections;
 import dev.offprint.postgres.local.Installation;
 import dev.offprint.postgres.local.LocalPostgres;
-import dev.offprint.testing.Db;
 import dev.offprint.testing.PostgresDb;
-import dev.offprint.testing.Proxy;
 import dev.offprint.testing.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 
 /** A PostgreSQL of version 17 or later. */
-final class PostgresSite implements Site.Primary {
+final class PostgresSite extends ServerSite<PostgresDb> implements Site.Primary {
     private final LocalPostgres server;
-    private final PostgresDb db;
-    private final Proxy link = new Proxy();
 
     PostgresSite(Installation installation) {
-        server = PostgresDb.ownServer(
+        this(PostgresDb.ownServer(
                 installation,
                 "shared_buffers = 32MB",
                 "min_wal_size = 32MB",
                 "max_wal_size = 64MB",
                 "wal_sender_timeout = 2s",
                 "wal_init_zero = off",
-                "wal_receiver_status_interval = 1s");
-        db = new PostgresDb(server);
-        link.leadTo(server.port());
+                "wal_receiver_status_interval = 1s"));
     }
 
-    @Override
-    public Map<String, Object> server() {
-        return Map.of(
-                "url",
-                db.url().replace(":" + server.port() + "/", ":" + link.port() + "/")
-                        + "?silence_timeout=1&connect_timeout=2");
-    }
-
-    @Override
-    public Db db() {
-        return db;
-    }
-
-    @Override
-    public Proxy link() {
-        return link;
+    private PostgresSite(LocalPostgres server) {
+        super(new PostgresDb(server), server.port(), "?silence_timeout=1&connect_timeout=2");
+        this.server = server;
     }
 
     @Override
@@ -135,8 +115,7 @@ final class PostgresSite implements Site.Primary {
 
         /** A copy is of use only once the primary's slot has passed the oldest transaction that the standby knows. */
         private void awaitSlots(int port) {
-            String url = db.url().replace(":" + server.port() + "/", ":" + port + "/");
-            try (Sql sql = Connections.open(new Server("standby", url, null, data), new Lifetime())) {
+            try (Sql sql = Connections.open(new Server("standby", urlAt(port), null, data), new Lifetime())) {
                 Rig.eventually(() -> {
                     db.run("select pg_log_standby_snapshot()");
                     assertThat(sql.strings("select slot_name from pg_replication_slots where synced and not temporary"))
