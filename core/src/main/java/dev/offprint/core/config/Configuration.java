@@ -43,10 +43,7 @@ public record Configuration(
                 data,
                 new EmbeddedHome(data),
                 StoreSettings.USUAL,
-                byName(
-                        all.stream()
-                                .flatMap(each -> Stream.of(each.publication().server(), each.server())),
-                        Server::name),
+                byName(all.stream().flatMap(each -> Stream.of(each.publisher(), each.server())), Server::name),
                 Map.of(),
                 byName(all.stream().map(Subscription::publication), Publication::name),
                 byName(all.stream(), Subscription::name),

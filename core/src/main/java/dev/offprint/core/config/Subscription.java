@@ -62,9 +62,13 @@ public record Subscription(
                 new Deliver.Rows());
     }
 
+    public Server publisher() {
+        return publication.server();
+    }
+
     /** Its distribution agent's name. One agent serves a pair of servers, so that a transaction arrives whole. */
     public String agent() {
-        String pair = publication.server().name() + ">" + server.name();
+        String pair = publisher().name() + ">" + server.name();
         return isRefresh()
                 ? pair + ">" + name + ">refresh"
                 : !deliversRows()

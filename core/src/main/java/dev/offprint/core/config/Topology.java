@@ -23,13 +23,12 @@ public final class Topology {
     /** The subscriptions that fill this one's publisher, apart from those that it feeds in turn. */
     public List<Subscription> upstream(Subscription subscription) {
         List<Subscription> feeding = subscriptions.stream()
-                .filter(other -> other.deliversRows()
-                        && other.server().equals(subscription.publication().server()))
+                .filter(other -> other.deliversRows() && other.server().equals(subscription.publisher()))
                 .toList();
         Set<Server> fed =
                 feeding.isEmpty() || !subscription.deliversRows() ? Set.of() : downstream(subscription.server());
         return feeding.stream()
-                .filter(other -> !fed.contains(other.publication().server()))
+                .filter(other -> !fed.contains(other.publisher()))
                 .toList();
     }
 
@@ -57,8 +56,7 @@ public final class Topology {
         boolean grew = true;
         while (grew) {
             grew = reached.addAll(subscriptions.stream()
-                    .filter(each -> each.deliversRows()
-                            && reached.contains(each.publication().server()))
+                    .filter(each -> each.deliversRows() && reached.contains(each.publisher()))
                     .map(Subscription::server)
                     .toList());
         }

@@ -10,10 +10,8 @@ import dev.offprint.core.Worker;
 import dev.offprint.core.apply.Agent;
 import dev.offprint.core.apply.AgentStatus;
 import dev.offprint.core.apply.Assignment;
-import dev.offprint.core.apply.DistributionAgent;
 import dev.offprint.core.apply.Halt;
 import dev.offprint.core.apply.RefreshAgent;
-import dev.offprint.core.apply.Standstill;
 import dev.offprint.core.cluster.Charge;
 import dev.offprint.core.cluster.Duty;
 import dev.offprint.core.config.Configuration;
@@ -35,12 +33,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The log readers and agents of this process. Safe for any thread. */
+/** Starts and stops the log readers and agents of this process, and holds what they share. Safe for any thread. */
 final class Agents implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Agents.class);
 
@@ -65,7 +61,7 @@ final class Agents implements AutoCloseable {
     private final Set<String> allowed = new HashSet<>();
     private final Map<String, Agent> running = new LinkedHashMap<>();
 
-    /** What the publisher had when each agent started. One that stopped tries again when that changes. */
+    /** What each agent's publisher was last seen to have. One that stopped tries again when that changes. */
     private final Map<String, Optional<Inventory>> inventories = new HashMap<>();
 
     private final Map<String, Halt> firstHalts = new HashMap<>();
@@ -147,6 +143,10 @@ final class Agents implements AutoCloseable {
         return sources.of(publisher);
     }
 
+    Asking asking() {
+        return new Asking(this, patience);
+    }
+
     Hiring hiring() {
         return hiring;
     }
@@ -164,7 +164,7 @@ final class Agents implements AutoCloseable {
                 stop(name);
             }
         }
-        gating.gated().retainAll(wanted.keySet());
+        gating.keepOnly(wanted.keySet());
         holdbacks.keepOnly(next.subscriptions().keySet());
         hiring.keepOnly(wanted.keySet());
         tenancy.reconfigure(next);
@@ -173,17 +173,16 @@ final class Agents implements AutoCloseable {
         wanted.entrySet().stream()
                 .filter(agent -> !agent.getValue().equals(subscriptions.get(agent.getKey()))
                         && charge.holds(duty(agent.getValue())))
-                .forEach(agent ->
-                        source(agent.getValue().get(0).publication().server()).forgetInventory());
+                .forEach(agent -> source(agent.getValue()).forgetInventory());
         subscriptions = wanted;
-        allow(next.subscriptions().values());
         configuration = next;
-        start();
+        start(next.subscriptions().values());
     }
 
-    /** Lets {@link #start} start the agents of these subscriptions. */
-    synchronized void allow(Collection<Subscription> some) {
+    /** Lets the agents of these subscriptions run from now on, and starts them. */
+    synchronized void start(Collection<Subscription> some) {
         some.forEach(subscription -> allowed.add(subscription.agent()));
+        start();
     }
 
     /** Starts every log reader and agent that should be running and isn't. One that stopped on an error stays so. */
@@ -212,8 +211,12 @@ final class Agents implements AutoCloseable {
         quiet.stir();
     }
 
+    private Source source(List<Subscription> ofOneAgent) {
+        return source(ofOneAgent.get(0).publisher());
+    }
+
     private static Duty duty(List<Subscription> ofOneAgent) {
-        return Duty.publisher(ofOneAgent.get(0).publication().server().name());
+        return Duty.publisher(ofOneAgent.get(0).publisher().name());
     }
 
     synchronized boolean isHere(String agent) {
@@ -225,16 +228,11 @@ final class Agents implements AutoCloseable {
         for (String name : names) {
             List<Subscription> active =
                     isHere(name) ? holdbacks.active(requireNonNull(subscriptions.get(name))) : List.of();
-            boolean wasGated = gating.gated().remove(name);
-            if (!active.isEmpty() && gating.holds(active.get(0), names)) {
-                gating.gated().add(name);
-            } else if (!active.isEmpty()) {
-                Source source = source(active.get(0).publication().server());
-                if (wasGated) {
-                    source.forgetInventory();
-                }
+            if (active.isEmpty()) {
+                gating.forget(name);
+            } else if (gating.admits(active.get(0), names)) {
                 // All before any starts, so that the first to need a snapshot waits for the others.
-                source.expect(name, !active.get(0).isRefresh());
+                source(active).expect(name, !active.get(0).isRefresh());
                 ready.put(name, active);
             }
         }
@@ -244,7 +242,7 @@ final class Agents implements AutoCloseable {
     private void launch(String name, List<Subscription> active) {
         active.forEach(each -> registry.subscriptions().put(each.name(), Registration.of(each)));
         Assignment assignment = hiring.assign(active, subscriptions.size());
-        Source source = source(active.get(0).publication().server());
+        Source source = source(active);
         Lifetime tenure = charge.tenure(duty(active));
         inventories.put(name, source.knownInventory());
         running.put(
@@ -259,93 +257,57 @@ final class Agents implements AutoCloseable {
         if (startIsDue) {
             start();
         }
-        List<String> names = new ArrayList<>(gating.gated());
-        for (String name : List.copyOf(running.keySet())) {
-            Optional<Inventory> now = !isHere(name)
-                    ? Optional.empty()
-                    : source(requireNonNull(subscriptions.get(name))
-                                    .get(0)
-                                    .publication()
-                                    .server())
-                            .knownInventory();
-            Optional<Inventory> before = requireNonNullElse(inventories.put(name, now), now);
-            Agent agent = requireNonNull(running.get(name));
-            if (!(agent instanceof RefreshAgent)
-                    && agent.status().state() == AgentStatus.State.STOPPED
-                    && before.isPresent()
-                    && now.isPresent()
-                    && !before.equals(now)) {
-                stop(name);
-                names.add(name);
+        try {
+            List<String> names = new ArrayList<>(gating.waiting());
+            for (String name : List.copyOf(running.keySet())) {
+                if (hasNewChance(name)) {
+                    stop(name);
+                    names.add(name);
+                }
             }
+            launch(names);
+        } catch (RuntimeException e) {
+            // Nothing else would start one that was stopped or let through just now.
+            startSoon();
+            throw e;
         }
-        launch(names);
     }
 
-    /** Completes when the subscription has all up to the place. */
-    CompletableFuture<Void> catchUp(Subscription subscription, long place) {
-        return ask(subscription, agent -> agent.catchUp(subscription.name(), place));
-    }
-
-    /** Has the subscription's agent do something, or fails with what keeps it from that. */
-    synchronized CompletableFuture<Void> ask(
-            Subscription subscription, Function<Agent, CompletableFuture<Void>> question) {
-        return agentOf(subscription.agent())
-                .filter(agent -> holdbacks.obstacle(subscription).isEmpty())
-                .map(question)
-                .orElseGet(() -> refusal(subscription));
+    /** Whether an agent stands stopped, and its publisher's tables have changed since this was last asked. */
+    private boolean hasNewChance(String name) {
+        Optional<Inventory> now =
+                isHere(name) ? source(requireNonNull(subscriptions.get(name))).knownInventory() : Optional.empty();
+        Optional<Inventory> before = requireNonNullElse(inventories.put(name, now), now);
+        Agent agent = requireNonNull(running.get(name));
+        return !(agent instanceof RefreshAgent)
+                && agent.status().state() == AgentStatus.State.STOPPED
+                && before.isPresent()
+                && now.isPresent()
+                && !before.equals(now);
     }
 
     synchronized Optional<Agent> agentOf(String name) {
         return Optional.ofNullable(running.get(name));
     }
 
-    /** Has the log read and applied up to a place, whatever the schedules say. */
-    void allowUpTo(Subscription subscription, long place) {
-        source(subscription.publication().server()).need(place);
-        agentOf(subscription.agent()).ifPresent(agent -> agent.allowUpTo(place));
-    }
-
-    /** Completes when the subscription's agent stands. One that has stopped is started for that. */
-    synchronized CompletableFuture<Standstill> halt(Subscription subscription, Halt halt) {
-        String name = subscription.agent();
-        if (holdbacks.obstacle(subscription).isPresent()) {
-            return refusal(subscription);
-        }
-        if (status(subscription).state() == AgentStatus.State.STOPPED) {
-            stop(name);
-            firstHalts.put(name, halt);
-            start();
-            firstHalts.remove(name);
-        }
-        return running.get(name) instanceof DistributionAgent agent ? agent.halt(halt) : refusal(subscription);
-    }
-
     synchronized AgentStatus status(Subscription subscription) {
-        return Optional.ofNullable(running.get(subscription.agent()))
-                .map(Agent::status)
-                .orElse(AgentStatus.NEW);
+        return agentOf(subscription.agent()).map(Agent::status).orElse(AgentStatus.NEW);
     }
 
-    private <T> CompletableFuture<T> refusal(Subscription subscription) {
-        return CompletableFuture.failedFuture(holdbacks
-                .obstacle(subscription)
-                .orElse(ReplicationException.busy("its agent waits for its publisher to be filled")));
-    }
-
-    synchronized CompletableFuture<Void> refresh(Subscription subscription) {
-        // One that starts on demand begins with a refresh.
-        boolean fresh = patience == Worker.Patience.BRIEF && !running.containsKey(subscription.agent());
-        allow(List.of(subscription));
-        start();
-        if (!fresh && running.get(subscription.agent()) instanceof RefreshAgent agent) {
-            agent.refreshNow();
+    /** Starts an agent anew, with a halt that it heeds before it applies anything. */
+    synchronized void restart(String agent, Halt first) {
+        stop(agent);
+        firstHalts.put(agent, first);
+        try {
+            start();
+        } finally {
+            firstHalts.remove(agent);
         }
-        return catchUp(subscription, 0);
     }
 
     synchronized void stop(String agent) {
         Agent stopped = running.remove(agent);
+        inventories.remove(agent);
         if (stopped != null) {
             stopped.stop();
             try {

@@ -1,9 +1,7 @@
 package dev.offprint.core.distributor;
 
-import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.store.DistributionStore;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,30 +11,14 @@ final class Attendant {
 
     private final Agents agents;
     private final Mailbox mailbox;
-    private final Serving serving;
+    private final Role role;
     private final Runnable beforeRequest;
-    private final @Nullable Clustering cluster;
 
-    Attendant(
-            DistributionStore store,
-            Agents agents,
-            Runnable beforeRequest,
-            @Nullable Clustering cluster,
-            Lifetime lifetime) {
+    Attendant(DistributionStore store, Agents agents, Role role, Runnable beforeRequest) {
         this.agents = agents;
-        this.cluster = cluster;
         this.mailbox = new Mailbox(store.catalog());
-        this.serving = new Serving(store, agents, lifetime);
+        this.role = role;
         this.beforeRequest = beforeRequest;
-    }
-
-    /** Whether a request waits. Far cheaper than attending. */
-    boolean isWanted() {
-        try {
-            return mailbox.hasLetters();
-        } catch (ReplicationException e) {
-            return true;
-        }
     }
 
     void attend() {
@@ -45,7 +27,7 @@ final class Attendant {
             mailbox.serve(this::takes, (request, wanted) -> {
                 agents.quiet().stir();
                 try {
-                    return cluster == null ? serving.serve(request, wanted) : cluster.serve(request, wanted, serving);
+                    return role.serve(request, wanted);
                 } finally {
                     if (request.verb().stopsAgents()) {
                         agents.start();
@@ -62,6 +44,6 @@ final class Attendant {
 
     private boolean takes(Request request) {
         beforeRequest.run();
-        return cluster == null || cluster.takes(request);
+        return role.takes(request);
     }
 }

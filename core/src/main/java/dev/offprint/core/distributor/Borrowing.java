@@ -71,8 +71,7 @@ final class Borrowing {
         return !active.isEmpty()
                 && new Duties(agents.configuration(), membership.store().catalog()).isLendable(active.get(0))
                 && !agents.charge()
-                        .holds(Duty.publisher(
-                                active.get(0).publication().server().name()));
+                        .holds(Duty.publisher(active.get(0).publisher().name()));
     }
 
     private static boolean isWell(Borrowed borrowed, List<Subscription> active) {
@@ -83,7 +82,7 @@ final class Borrowing {
     }
 
     private Borrowed start(String name, List<Subscription> active, int among) {
-        Server publisher = active.get(0).publication().server();
+        Server publisher = active.get(0).publisher();
         // Its subscriber may be further than this node has seen.
         membership.store().log(publisher.name()).catchUp();
         Lifetime loan = agents.charge().tenure(Duty.agent(name)).child();

@@ -20,11 +20,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a distributor does as a node of a cluster, beside running its own agents. For one thread at a time. */
-final class Clustering {
+final class Clustering implements Role {
     private static final Logger LOG = LoggerFactory.getLogger(Clustering.class);
     private static final Duration BETWEEN_UPKEEPS = Duration.ofMillis(500);
 
     private final Agents agents;
+    private final Serving serving;
     private final Charge charge;
     private final Membership membership;
     private final Catalog catalog;
@@ -35,8 +36,9 @@ final class Clustering {
     private Set<Duty> held = Set.of();
     private long upkeptNanos = System.nanoTime() - BETWEEN_UPKEEPS.toNanos();
 
-    Clustering(Agents agents, Membership membership, Supplier<Set<String>> tasks) {
+    Clustering(Agents agents, Serving serving, Membership membership, Supplier<Set<String>> tasks) {
         this.agents = agents;
+        this.serving = serving;
         this.membership = membership;
         this.tasks = tasks;
         charge = agents.charge();
@@ -46,7 +48,8 @@ final class Clustering {
         evicting = new Evicting(roll);
     }
 
-    void join() {
+    @Override
+    public void begin() {
         membership.begin(this::hold);
     }
 
@@ -71,7 +74,8 @@ final class Clustering {
         return new Duties(agents.configuration(), catalog);
     }
 
-    void review() {
+    @Override
+    public void review() {
         Map<String, List<Subscription>> configured = agents.subscriptions();
         borrowing.review(configured);
         agents.lending().review(configured);
@@ -82,14 +86,15 @@ final class Clustering {
         }
     }
 
-    /** Waits for the end of all work that this node no longer has. */
-    void shed() {
+    @Override
+    public void shed() {
         borrowing.shed();
         agents.shed();
     }
 
-    /** Whether a request is for this node, and can be served now. It calls the agent back that it needs. */
-    boolean takes(Request request) {
+    /** It calls back the agent that the request needs. */
+    @Override
+    public boolean takes(Request request) {
         return charge.holds(duties().of(request))
                 && neededAgent(request).map(agents.lending()::recall).orElse(true);
     }
@@ -102,12 +107,13 @@ final class Clustering {
     }
 
     /** A request whose duty goes to another node is left unanswered, for that one to serve. */
-    CompletableFuture<List<String>> serve(Request request, Lifetime wanted, Serving serving) {
+    @Override
+    public CompletableFuture<List<String>> serve(Request request, Lifetime wanted) {
         Duty duty = duties().of(request);
         wanted.onEnd(charge.tenure(duty).onEnd(wanted::close)::close);
         neededAgent(request).ifPresent(agent -> agents.lending().keep(agent, wanted));
         return CompletableFuture.completedFuture(request)
-                .thenCompose(same -> begin(request, wanted, serving))
+                .thenCompose(same -> carryOut(request, wanted))
                 .whenComplete((lines, failure) -> {
                     // Its work may fail of the loss before its lifetime has heard of that.
                     if (failure != null && !charge.holds(duty)) {
@@ -116,7 +122,7 @@ final class Clustering {
                 });
     }
 
-    private CompletableFuture<List<String>> begin(Request request, Lifetime wanted, Serving serving) {
+    private CompletableFuture<List<String>> carryOut(Request request, Lifetime wanted) {
         return switch (request.verb()) {
             case ARRIVE -> borrowing.arrive(request);
             case DROP_ALL ->

@@ -46,20 +46,21 @@ final class Deciding {
                         "no schema change waits for subscription \"" + subscription.name() + "\""));
         journal.approve(pending);
         restart(subscription);
-        agents.allow(List.of(subscription));
-        agents.start();
-        agents.allowUpTo(subscription, pending.transaction().place());
-        return agents.catchUp(subscription, pending.transaction().place()).handleAsync((arrived, thrown) -> {
-            List<String> lines = new ArrayList<>(List.of(subscription.name() + ": applied"));
-            pending.statements().forEach(statement -> lines.add("  " + statement));
-            Optional<Journal.Pending> next =
-                    journal.pending(error(subscription)).filter(other -> !other.equals(pending));
-            if (thrown != null && next.isEmpty()) {
-                throw ReplicationException.of(thrown).during(subscription.name());
-            }
-            next.ifPresent(other -> lines.add(subscription.name() + ": next, " + other.message()));
-            return lines;
-        });
+        agents.start(List.of(subscription));
+        agents.asking().allowUpTo(subscription, pending.transaction().place());
+        return agents.asking()
+                .catchUp(subscription, pending.transaction().place())
+                .handleAsync((arrived, thrown) -> {
+                    List<String> lines = new ArrayList<>(List.of(subscription.name() + ": applied"));
+                    pending.statements().forEach(statement -> lines.add("  " + statement));
+                    Optional<Journal.Pending> next =
+                            journal.pending(error(subscription)).filter(other -> !other.equals(pending));
+                    if (thrown != null && next.isEmpty()) {
+                        throw ReplicationException.of(thrown).during(subscription.name());
+                    }
+                    next.ifPresent(other -> lines.add(subscription.name() + ": next, " + other.message()));
+                    return lines;
+                });
     }
 
     private Journal journal(Subscription subscription) {
@@ -68,15 +69,11 @@ final class Deciding {
 
     private @Nullable String error(Subscription subscription) {
         agents.publish();
-        return registry.agents()
-                .get(subscription.agent())
-                .orElse(AgentStatus.NEW)
-                .error();
+        return registry.lastOf(subscription.agent()).error();
     }
 
     private void restart(Subscription subscription) {
         agents.stop(subscription.agent());
-        registry.agents()
-                .update(subscription.agent(), old -> old.orElse(AgentStatus.NEW).in(AgentStatus.State.STARTING, null));
+        registry.amend(subscription.agent(), last -> last.in(AgentStatus.State.STARTING, null));
     }
 }

@@ -129,7 +129,7 @@ public final class Distributor implements AutoCloseable {
             List<Outcome> outcomes = new ArrayList<>(sync.run(new Topology(configuration).waves()));
             agents.tenancy().sync().ifPresent(outcomes::add);
             Set<String> marked = configuration.subscriptions().values().stream()
-                    .map(each -> each.publication().server().name())
+                    .map(each -> each.publisher().name())
                     .collect(toSet());
             sync.drain(agents.sources().withLog().stream()
                     .filter(source -> !marked.contains(source.name()))
@@ -155,8 +155,7 @@ public final class Distributor implements AutoCloseable {
         history.closeOrphans(task -> !charge.isShared());
         Agents agents = new Agents(configuration, store, history, Worker.Patience.FOR_EVER, progress, charge, lifetime);
         try {
-            agents.allow(configuration.subscriptions().values());
-            agents.start();
+            agents.start(configuration.subscriptions().values());
             return new Running(store, agents, configurations, tasks, lifetime);
         } catch (RuntimeException e) {
             agents.close();
@@ -193,7 +192,8 @@ public final class Distributor implements AutoCloseable {
     }
 
     private Sync attended(Agents agents) {
-        return new Sync(agents, new Attendant(store, agents, () -> {}, null, lifetime)::attend, lifetime);
+        Role alone = new Role.Alone(agents, new Serving(store, agents, lifetime));
+        return new Sync(agents, new Attendant(store, agents, alone, () -> {})::attend, lifetime);
     }
 
     private Agents briefly(History.Keeping keeping) {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.offprint.core.Folders;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
-import dev.offprint.core.apply.AgentStatus;
 import dev.offprint.core.config.ArticlePattern;
 import dev.offprint.core.config.Configuration;
 import dev.offprint.core.config.Deliver;
@@ -15,7 +14,9 @@ import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Engines;
 import dev.offprint.core.engine.Subscriber;
+import dev.offprint.core.events.Receiver;
 import dev.offprint.core.events.Sink;
+import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.feed.Source;
 import dev.offprint.core.journal.Journal;
 import dev.offprint.core.model.Name;
@@ -48,8 +49,8 @@ final class Dropping {
     private final Lifetime lifetime;
     private final List<String> lines = new ArrayList<>();
 
-    Dropping(Configuration configuration, DistributionStore store, Agents agents, boolean force, Lifetime lifetime) {
-        this.configuration = configuration;
+    Dropping(DistributionStore store, Agents agents, boolean force, Lifetime lifetime) {
+        this.configuration = agents.configuration();
         this.storeId = store.id();
         this.catalog = store.catalog();
         this.registry = Registry.in(store.catalog());
@@ -60,9 +61,8 @@ final class Dropping {
 
     List<String> subscription(String name) {
         Subscription configured = configuration.subscriptions().get(name);
-        boolean unknown = registry.subscriptions().get(name).isEmpty();
-        Registration registration =
-                registry.subscriptions().get(name).orElseGet(() -> Registration.of(configuration.subscription(name)));
+        Optional<Registration> known = registry.subscriptions().get(name);
+        Registration registration = known.orElseGet(() -> Registration.of(configuration.subscription(name)));
         agents.stop(registration.agent());
         // Half dropped, it would take its own tables for a stranger's and fill them again.
         registry.subscriptions().put(name, registration.in(Registration.Mode.DROPPING));
@@ -72,30 +72,10 @@ final class Dropping {
             return pulled(name, registration);
         }
         onServer(registration.subscriber(), server -> {
-            if (!(registration.deliver() instanceof Deliver.Rows)) {
-                Sinks.remove(
-                        new Sink.Order(
-                                id,
-                                name,
-                                server,
-                                registration.deliver(),
-                                configuration.servers().getOrDefault(registration.publisher(), server)),
-                        lifetime);
-                Optional.ofNullable(configured)
-                        .map(Subscription::snapshot)
-                        .ifPresent(settings -> Folders.delete(settings.reads()));
-                return;
-            }
-            try (Subscriber subscriber = connect(server)) {
-                if (configured != null
-                        && agents.sources()
-                                .holds(configured.publication().server().name())
-                        && (unknown
-                                || !agents.source(configured.publication().server())
-                                        .isCaptured())) {
-                    adoptOrphans(id, configured, subscriber);
-                }
-                remove(id, subscriber, copy -> copy.subscription().equals(name));
+            if (registration.deliver() instanceof Deliver.Rows) {
+                removeCopies(id, name, server, known.isPresent());
+            } else {
+                removeSink(id, name, server, registration);
             }
         });
         boolean agentGoes = registry.subscriptions().all().entrySet().stream()
@@ -128,6 +108,28 @@ final class Dropping {
         return lines;
     }
 
+    private void removeCopies(AgentId id, String name, Server server, boolean isRegistered) {
+        Subscription configured = configuration.subscriptions().get(name);
+        try (Subscriber subscriber = connect(server)) {
+            if (configured != null
+                    && agents.sources().holds(configured.publisher().name())
+                    && !(isRegistered && agents.source(configured.publisher()).isCaptured())) {
+                adoptOrphans(id, configured, subscriber);
+            }
+            remove(id, subscriber, copy -> copy.subscription().equals(name));
+        }
+    }
+
+    private void removeSink(AgentId id, String name, Server server, Registration registration) {
+        Server publisher = configuration.servers().getOrDefault(registration.publisher(), server);
+        try (Sink sink =
+                Receiver.connect(new Sink.Order(id, name, server, registration.deliver(), publisher), lifetime)) {
+            sink.remove();
+        }
+        Optional.ofNullable(configuration.subscriptions().get(name))
+                .ifPresent(configured -> Folders.delete(configured.snapshot().reads()));
+    }
+
     private List<String> pulled(String name, Registration registration) {
         onServer(registration.publisher(), server -> unclaim(agents.source(server), name, registration.agent()));
         registry.agents().remove(registration.agent());
@@ -141,7 +143,7 @@ final class Dropping {
         Holdings holdings = new Holdings(id, subscriber);
         if (subscriber.ledger().copies().stream()
                 .anyMatch(copy -> !copy.agent().store().equals(storeId))) {
-            Source source = agents.source(subscription.publication().server());
+            Source source = agents.source(subscription.publisher());
             lines.addAll(new Takeover(id, registry, source, subscriber)
                     .take(holdings, holdings.articles(List.of(subscription), source.inventory(), new ArrayList<>())));
             subscriber.commit();
@@ -184,10 +186,10 @@ final class Dropping {
     /** Drops articles that have left the configuration. */
     List<String> articles(Subscription subscription, List<String> names) {
         agents.stop(subscription.agent());
-        Source source = agents.source(subscription.publication().server());
+        Source source = agents.source(subscription.publisher());
         AgentId id = new AgentId(storeId, subscription.agent());
         if (!subscription.deliversRows()) {
-            source.unclaim(subscription.name(), Sinks.tablesWithout(subscription, names, source.inventory()));
+            source.unclaim(subscription.name(), tablesWithout(subscription, names, source.inventory()));
             return List.of(
                     subscription.name() + ": the tables that are no longer its articles are no longer captured for it");
         }
@@ -214,30 +216,40 @@ final class Dropping {
                 }
                 dropped.addAll(named);
             }
+            List<Copy> left =
+                    leftOver.stream().filter(copy -> !dropped.contains(copy)).toList();
             if (!subscription.isRefresh()) {
                 source.unclaim(
                         subscription.name(),
                         Stream.concat(
                                         articles.stream().map(Article::table),
-                                        leftOver.stream()
-                                                .filter(copy -> !dropped.contains(copy))
-                                                .map(copy -> copy.table().name()))
+                                        left.stream().map(copy -> copy.table().name()))
                                 .collect(toSet()));
             }
             remove(id, subscriber, dropped::contains);
-            List<Name> left = leftOver.stream()
-                    .filter(copy -> !dropped.contains(copy))
-                    .map(Copy::destination)
-                    .toList();
-            registry.agents()
-                    .update(
-                            subscription.agent(),
-                            old -> old.orElse(AgentStatus.NEW).noting(Map.of(), Map.of(subscription.name(), left)));
+            List<Name> destinations = left.stream().map(Copy::destination).toList();
+            registry.amend(
+                    subscription.agent(), last -> last.noting(Map.of(), Map.of(subscription.name(), destinations)));
             return dropped.stream()
                     .map(copy ->
                             subscription.name() + ": dropped the article " + copy.destination() + "; its table stays")
                     .toList();
         }
+    }
+
+    /** The tables of its articles, among which none of the names may be. */
+    private static Set<Name> tablesWithout(Subscription subscription, List<String> names, Inventory inventory) {
+        List<Inventory.Published> articles = inventory.resolve(subscription).articles();
+        for (String name : names) {
+            if (!inventory
+                    .named(new ArticlePattern(name), articles, Inventory.Published::arrival, Inventory.Published::table)
+                    .isEmpty()) {
+                throw ReplicationException.usage(
+                        "\"%s\" is still an article of subscription \"%s\"; take it out of the configuration first"
+                                .formatted(name, subscription.name()));
+            }
+        }
+        return articles.stream().map(Inventory.Published::table).collect(toSet());
     }
 
     private static void remove(AgentId id, Subscriber subscriber, Predicate<Copy> which) {
@@ -267,11 +279,10 @@ final class Dropping {
 
     private void onServer(String name, Consumer<Server> work) {
         try {
-            Server server = configuration.findServer(name).orElse(null);
-            if (server == null) {
-                throw ReplicationException.stop("server \"" + name + "\" is no longer in the configuration");
-            }
-            work.accept(server);
+            work.accept(configuration
+                    .findServer(name)
+                    .orElseThrow(() ->
+                            ReplicationException.stop("server \"" + name + "\" is no longer in the configuration")));
         } catch (ReplicationException e) {
             if (!force) {
                 throw ReplicationException.stop(

@@ -55,7 +55,7 @@ public record Duties(Configuration configuration, Catalog catalog) {
 
     /** Whether its agent needs nothing but the store, for as long as nothing happens but changes to rows. */
     boolean isLendable(Subscription subscription) {
-        String publisher = subscription.publication().server().name();
+        String publisher = subscription.publisher().name();
         return !subscription.isRefresh()
                 && subscription.distribution().schedule().equals(Schedule.CONTINUOUS)
                 && configuration.reading(publisher).equals(Schedule.CONTINUOUS)
@@ -85,7 +85,7 @@ public record Duties(Configuration configuration, Catalog catalog) {
     public Duty ofAgent(Subscription subscription) {
         return Loan.in(catalog).get(subscription.agent()).isPresent()
                 ? Duty.agent(subscription.agent())
-                : Duty.publisher(subscription.publication().server().name());
+                : Duty.publisher(subscription.publisher().name());
     }
 
     Duty of(Request request) {

@@ -24,10 +24,13 @@ final class Expiring {
     /** After a start, the distributor's own downtime is no reason to give up on a subscriber that is about to connect. */
     private static final Duration LONGEST_GRACE = Duration.ofMinutes(10);
 
+    private static final Duration BETWEEN_REVIEWS = Duration.ofSeconds(2);
+
     private final DistributionStore store;
     private final Registry registry;
     private final Agents agents;
     private final Map<String, Long> awaySinceNanos = new HashMap<>();
+    private long reviewedNanos = System.nanoTime() - BETWEEN_REVIEWS.toNanos();
 
     Expiring(DistributionStore store, Agents agents) {
         this.store = store;
@@ -37,9 +40,10 @@ final class Expiring {
 
     void review() {
         Duration expiry = agents.configuration().store().expiry();
-        if (expiry.isZero()) {
+        if (expiry.isZero() || System.nanoTime() - reviewedNanos < BETWEEN_REVIEWS.toNanos()) {
             return;
         }
+        reviewedNanos = System.nanoTime();
         Map<String, Registration> all = registry.subscriptions().all();
         Map<String, Registration> away = all.values().stream()
                 .filter(each -> each.readsLog()

@@ -13,7 +13,7 @@ final class Gating {
     private final Agents agents;
     private final Registry registry;
     private final Worker.Patience patience;
-    private final Set<String> gated = new HashSet<>();
+    private final Set<String> waiting = new HashSet<>();
 
     Gating(Agents agents, Registry registry, Worker.Patience patience) {
         this.agents = agents;
@@ -21,13 +21,34 @@ final class Gating {
         this.patience = patience;
     }
 
-    /** The agents that wait. */
-    Set<String> gated() {
-        return gated;
+    /** The agents that were held back, and are to ask again. */
+    List<String> waiting() {
+        return List.copyOf(waiting);
     }
 
-    /** Whether a subscription's agent is to wait, among some that are about to start. */
-    boolean holds(Subscription subscription, List<String> starting) {
+    /** Whether a subscription's agent may start, among some that are about to. If not, it waits. */
+    boolean admits(Subscription subscription, List<String> starting) {
+        if (mustWait(subscription, starting)) {
+            waiting.add(subscription.agent());
+            return false;
+        }
+        if (waiting.remove(subscription.agent())) {
+            // The tables that it waited for are new.
+            agents.source(subscription.publisher()).forgetInventory();
+        }
+        return true;
+    }
+
+    /** For an agent that something else keeps from starting. */
+    void forget(String agent) {
+        waiting.remove(agent);
+    }
+
+    void keepOnly(Set<String> configured) {
+        waiting.retainAll(configured);
+    }
+
+    private boolean mustWait(Subscription subscription, List<String> starting) {
         AgentStatus own = registry.lastOf(subscription.agent());
         return own.place() == 0
                 && own.refreshedMicros() == 0
@@ -42,7 +63,7 @@ final class Gating {
         }
         return agents.holdbacks().obstacle(feeding).isEmpty()
                 && (agents.isHere(name)
-                        ? starting.contains(name) || gated.contains(name)
+                        ? starting.contains(name) || waiting.contains(name)
                         : isFilling(registry.lastOf(name)));
     }
 

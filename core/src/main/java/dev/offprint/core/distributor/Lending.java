@@ -73,8 +73,7 @@ final class Lending {
 
     void review(Map<String, List<Subscription>> all) {
         all.forEach((agent, subscriptions) -> {
-            if (charge.holds(
-                    Duty.publisher(subscriptions.get(0).publication().server().name()))) {
+            if (charge.holds(Duty.publisher(subscriptions.get(0).publisher().name()))) {
                 review(agent, subscriptions, standing(agent));
             } else {
                 standings.remove(agent);
@@ -138,7 +137,7 @@ final class Lending {
     }
 
     private Source source(List<Subscription> subscriptions) {
-        return agents.source(subscriptions.get(0).publication().server());
+        return agents.source(subscriptions.get(0).publisher());
     }
 
     private Terms terms(List<Subscription> subscriptions) {

@@ -66,7 +66,10 @@ public final class Mailbox {
         }
     }
 
-    /** Hands each new request that this process takes to the handler, with a lifetime that ends when its sender has gone, and answers when its result completes, unless the handler has ended that lifetime. */
+    /**
+     * Hands each new request that this process takes to the handler, with a lifetime that ends when its sender has gone.
+     * The handler's result is the answer, unless that lifetime has ended by then.
+     */
     void serve(Predicate<Request> takes, BiFunction<Request, Lifetime, CompletableFuture<List<String>>> handler) {
         long oldest = System.currentTimeMillis() - EXPIRY.toMillis();
         long now = System.nanoTime();
@@ -94,10 +97,6 @@ public final class Mailbox {
                 answers.remove(id);
             }
         });
-    }
-
-    boolean hasLetters() {
-        return !letters.names().isEmpty();
     }
 
     private void reply(String id, Answer answer, Lifetime wanted) {

@@ -23,7 +23,7 @@ public record Registration(
 
     public static Registration of(Subscription subscription) {
         return new Registration(
-                subscription.publication().server().name(),
+                subscription.publisher().name(),
                 subscription.server().name(),
                 subscription.agent(),
                 !subscription.isRefresh(),

@@ -5,6 +5,7 @@ import dev.offprint.core.config.Subscription;
 import dev.offprint.core.store.Catalog;
 import dev.offprint.core.store.Shelf;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The catalog's records of subscriptions and agents. Any process may read them; the store's owner writes them. */
 public record Registry(Shelf<Registration> subscriptions, Shelf<AgentStatus> agents) {
@@ -20,6 +21,11 @@ public record Registry(Shelf<Registration> subscriptions, Shelf<AgentStatus> age
     /** What an agent last said of itself. */
     AgentStatus lastOf(String agent) {
         return agents.get(agent).orElse(AgentStatus.NEW);
+    }
+
+    /** Changes that, for an agent that isn't running. */
+    void amend(String agent, UnaryOperator<AgentStatus> change) {
+        agents.update(agent, old -> change.apply(old.orElse(AgentStatus.NEW)));
     }
 
     public boolean isDropped(Subscription subscription) {

@@ -9,15 +9,14 @@ import dev.offprint.core.cluster.Membership;
 import dev.offprint.core.config.Configuration;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.feed.Source;
+import dev.offprint.core.feed.Tenant;
 import dev.offprint.core.pull.Outlets;
 import dev.offprint.core.store.DistributionStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,16 +24,16 @@ import org.slf4j.LoggerFactory;
 public final class Running implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Running.class);
     private static final Duration TICK = Duration.ofMillis(200);
-    private static final Duration QUIET_TICK = TICK.multipliedBy(2);
-    private static final int TICKS_PER_REVIEW = 6;
-    private static final int TICKS_WHEN_QUIET = 2;
+
+    /** Each tick costs an idle process some CPU. */
+    private static final Duration QUIET_TICK = Duration.ofMillis(800);
 
     private final Agents agents;
     private final Attendant attendant;
     private final Expiring expiring;
     private final Supplier<Configuration> configurations;
     private final Lifetime lifetime;
-    private final @Nullable Clustering cluster;
+    private final Role role;
 
     /** A duty is given up between two ticks, and so never in the middle of a request that steers. */
     private final Object ticking = new Object();
@@ -48,23 +47,19 @@ public final class Running implements AutoCloseable {
         this.agents = agents;
         this.configurations = configurations;
         this.lifetime = lifetime;
-        cluster = agents.charge()
+        Serving serving = new Serving(store, agents, lifetime);
+        role = agents.charge()
                 .membership()
-                .map(membership -> new Clustering(agents, membership, tasks))
-                .orElse(null);
-        attendant = new Attendant(store, agents, this::reconfigure, cluster, lifetime);
+                .<Role>map(membership -> new Clustering(agents, serving, membership, tasks))
+                .orElseGet(() -> new Role.Alone(agents, serving));
+        attendant = new Attendant(store, agents, role, this::reconfigure);
         expiring = new Expiring(store, agents);
-        Clustering node = cluster;
-        if (node == null) {
-            agents.outlets().expect(publisher -> true);
-        } else {
-            agents.charge().onLoss(() -> {
-                synchronized (ticking) {
-                    node.shed();
-                }
-            });
-            node.join();
-        }
+        agents.charge().onLoss(() -> {
+            synchronized (ticking) {
+                role.shed();
+            }
+        });
+        role.begin();
     }
 
     /** Replicates until the lifetime ends. A subscription that stops waits to be resumed, and the others go on. */
@@ -78,27 +73,21 @@ public final class Running implements AutoCloseable {
     }
 
     private void run(Runnable everyTick) {
-        BooleanSupplier due = agents.quiet().each(TICKS_WHEN_QUIET);
-        for (long tick = 1; lifetime.sleep(agents.quiet().holds() ? QUIET_TICK : TICK); tick++) {
-            if (!due.getAsBoolean() && !attendant.isWanted()) {
-                continue;
-            }
+        while (lifetime.sleep(agents.quiet().holds() ? QUIET_TICK : TICK)) {
             everyTick.run();
             synchronized (ticking) {
-                tick(tick % TICKS_PER_REVIEW == 0);
+                tick();
             }
         }
     }
 
-    private void tick(boolean reviews) {
+    private void tick() {
         try {
             reconfigure();
-            Optional.ofNullable(cluster).ifPresent(Clustering::review);
+            role.review();
             agents.startWaiting();
             agents.sources().rest();
-            if (reviews) {
-                expiring.review();
-            }
+            expiring.review();
         } catch (ReplicationException e) {
             if (!e.isTransient()) {
                 throw e;

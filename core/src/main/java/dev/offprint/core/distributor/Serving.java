@@ -27,8 +27,8 @@ final class Serving {
     /** Steers on the calling thread; what takes long completes later, and ends when it is no longer wanted. */
     CompletableFuture<List<String>> serve(Request request, Lifetime wanted) {
         Configuration configuration = agents.configuration();
-        Steering steering = new Steering(configuration, store, agents, lifetime);
-        Dropping dropping = new Dropping(configuration, store, agents, request.force(), lifetime);
+        Steering steering = new Steering(store, agents, lifetime);
+        Dropping dropping = new Dropping(store, agents, request.force(), lifetime);
         Deciding deciding = new Deciding(store, agents);
         String name = request.subject();
         Supplier<Subscription> named = () -> configuration.subscription(name);

@@ -211,8 +211,7 @@ final class Sources implements AutoCloseable {
                 try {
                     long start = System.nanoTime();
                     chore.run();
-                    // With thousands of tables a look takes long, and must still be a small part of the publisher's
-                    // load.
+                    // With thousands of tables a look takes long, and must still burden the publisher little.
                     rest = Duration.ofNanos(Math.min(
                             Math.max(LOOK_EVERY.toNanos(), (System.nanoTime() - start) * 50), LONGEST_REST.toNanos()));
                     last = null;

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Pauses, resumes and reinitializes subscriptions, with their agent stopped. Each returns what to tell the user. */
@@ -39,8 +40,8 @@ final class Steering {
     private final Agents agents;
     private final Lifetime lifetime;
 
-    Steering(Configuration configuration, DistributionStore store, Agents agents, Lifetime lifetime) {
-        this.configuration = configuration;
+    Steering(DistributionStore store, Agents agents, Lifetime lifetime) {
+        this.configuration = agents.configuration();
         this.storeId = store.id();
         this.catalog = store.catalog();
         this.registry = Registry.in(store.catalog());
@@ -79,15 +80,9 @@ final class Steering {
 
     private void clearError(Subscription subscription) {
         // A refresh that failed is due again, which its error says.
-        registry.agents()
-                .update(
-                        subscription.agent(),
-                        old -> old.orElse(AgentStatus.NEW)
-                                .in(
-                                        AgentStatus.State.STARTING,
-                                        subscription.isRefresh()
-                                                ? old.map(AgentStatus::error).orElse(null)
-                                                : null));
+        registry.amend(
+                subscription.agent(),
+                last -> last.in(AgentStatus.State.STARTING, subscription.isRefresh() ? last.error() : null));
     }
 
     List<String> snapshotDone(Subscription subscription) {
@@ -96,8 +91,7 @@ final class Steering {
         try (Subscriber subscriber = connect(subscription)) {
             ManualSnapshot.done(new AgentId(storeId, subscription.agent()), subscription, subscriber);
         }
-        registry.agents()
-                .update(subscription.agent(), old -> old.orElse(AgentStatus.NEW).noting(Map.of(), Map.of()));
+        registry.amend(subscription.agent(), last -> last.noting(Map.of(), Map.of()));
         return List.of(subscription.name() + ": its snapshot is done, and the changes since will follow");
     }
 
@@ -113,7 +107,7 @@ final class Steering {
                     subscription.name() + ": it has expired, so all of its articles must be copied again; name none");
         }
         agents.stop(subscription.agent());
-        Source source = agents.source(subscription.publication().server());
+        Source source = agents.source(subscription.publisher());
         if (!subscription.isRefresh() && names.isEmpty()) {
             source.forgetLostLog();
         }
@@ -122,7 +116,7 @@ final class Steering {
         if (subscription.deliversRows()) {
             lines.addAll(abandon(subscription, names, source));
         } else {
-            Sinks.askAgain(subscription, names, source.inventory(), new Journal(catalog, subscription.agent()));
+            askAgain(subscription, names, source.inventory());
         }
         if (names.isEmpty()) {
             new Verdicts(catalog).forget(subscription.name());
@@ -146,10 +140,9 @@ final class Steering {
         AgentId id = new AgentId(storeId, subscription.agent());
         try (Subscriber subscriber = connect(subscription)) {
             Holdings holdings = new Holdings(id, subscriber);
-            List<Article> articles = chosen(
-                    holdings.articles(List.of(subscription), source.inventory(), new ArrayList<>()),
-                    names,
-                    source.inventory());
+            List<Article> all = holdings.articles(List.of(subscription), source.inventory(), new ArrayList<>());
+            List<Article> articles =
+                    names.isEmpty() ? all : named(names, all, Article::arrival, Article::table, source.inventory());
             Set<Name> destinations = articles.stream().map(Article::destination).collect(toSet());
             Predicate<Copy> meant = copy -> destinations.contains(copy.destination())
                     || (names.isEmpty() && copy.subscription().equals(subscription.name()));
@@ -168,15 +161,34 @@ final class Steering {
         return lines;
     }
 
-    private static List<Article> chosen(List<Article> articles, List<String> names, Inventory inventory) {
-        List<Article> chosen = new ArrayList<>(names.isEmpty() ? articles : List.of());
+    /** Has some articles of a sink start again, or with no names all of them. */
+    private void askAgain(Subscription subscription, List<String> names, Inventory inventory) {
+        List<Inventory.Published> articles = named(
+                names,
+                inventory.resolve(subscription).articles(),
+                Inventory.Published::arrival,
+                Inventory.Published::table,
+                inventory);
+        new Journal(catalog, subscription.agent())
+                .lineups()
+                .ask(articles.stream().map(Inventory.Published::arrival).toList());
+    }
+
+    /** Refuses a name that none of the articles has. */
+    private static <T> List<T> named(
+            List<String> names,
+            List<T> articles,
+            Function<T, Name> arrival,
+            Function<T, Name> table,
+            Inventory inventory) {
+        List<T> named = new ArrayList<>();
         for (String name : names) {
-            if (!chosen.addAll(inventory.named(new ArticlePattern(name), articles, Article::arrival, Article::table))) {
+            if (!named.addAll(inventory.named(new ArticlePattern(name), articles, arrival, table))) {
                 throw ReplicationException.usage("the subscription has no article \"" + name + "\"; it has "
-                        + articles.stream().map(Article::arrival).toList());
+                        + articles.stream().map(arrival).toList());
             }
         }
-        return chosen;
+        return named;
     }
 
     private Subscriber connect(Subscription subscription) {

@@ -43,15 +43,12 @@ final class Sync {
     private List<Outcome> wave(List<Subscription> wave) {
         Map<String, CompletableFuture<Long>> marks = new HashMap<>();
         wave.forEach(subscription -> marks.computeIfAbsent(
-                subscription.publication().server().name(),
-                name -> markAndStore(agents.source(subscription.publication().server()))));
-        agents.allow(wave);
-        agents.start();
+                subscription.publisher().name(), name -> markAndStore(agents.source(subscription.publisher()))));
+        agents.start(wave);
         List<CompletableFuture<Outcome>> outcomes = wave.stream()
                 .map(subscription -> outcome(
                         subscription,
-                        requireNonNull(
-                                marks.get(subscription.publication().server().name()))))
+                        requireNonNull(marks.get(subscription.publisher().name()))))
                 .toList();
         await(Stream.concat(marks.values().stream(), outcomes.stream()));
         return outcomes.stream().map(CompletableFuture::join).toList();
@@ -82,12 +79,12 @@ final class Sync {
     }
 
     private CompletableFuture<Outcome> outcome(Subscription subscription, CompletableFuture<Long> mark) {
-        Source source = agents.source(subscription.publication().server());
+        Source source = agents.source(subscription.publisher());
         CompletableFuture<?> arrived = subscription.isRefresh()
-                ? agents.catchUp(subscription, 0)
+                ? agents.asking().catchUp(subscription, 0)
                 // Though the publisher has failed, what the store has of it still goes on to the subscriber.
                 : mark.exceptionally(failure -> source.head())
-                        .thenComposeAsync(place -> agents.catchUp(subscription, place))
+                        .thenComposeAsync(place -> agents.asking().catchUp(subscription, place))
                         .thenCompose(delivered -> mark);
         return arrived.handle((reached, thrown) -> Outcome.of(subscription, thrown));
     }

@@ -35,7 +35,7 @@ record Turns(DistributionStore store, Agents agents, Lifetime wanted, Lifetime l
     List<String> await(Subscription subscription) {
         long mark = subscription.isRefresh() ? 0 : source(subscription).mark();
         if (!agents.lending().await(subscription, mark, lifetime)) {
-            lifetime.await(agents.catchUp(subscription, mark));
+            lifetime.await(agents.asking().catchUp(subscription, mark));
         }
         return arrived(subscription);
     }
@@ -45,18 +45,18 @@ record Turns(DistributionStore store, Agents agents, Lifetime wanted, Lifetime l
         if (subscription.isRefresh()) {
             return refresh(subscription);
         }
-        begin(subscription);
+        agents.start(List.of(subscription));
         long mark = source(subscription).mark();
-        agents.allowUpTo(subscription, mark);
+        agents.asking().allowUpTo(subscription, mark);
         try (Lifetime.Registration ignored = allowSnapshot(subscription)) {
-            lifetime.await(agents.catchUp(subscription, mark));
+            lifetime.await(agents.asking().catchUp(subscription, mark));
         }
         return arrived(subscription);
     }
 
     /** The log reader's own run is in the history. */
     List<String> read(Server publisher) {
-        Source source = agents.sources().of(publisher);
+        Source source = agents.source(publisher);
         if (!source.isCaptured()) {
             return List.of(publisher + ": no subscription needs its log yet");
         }
@@ -69,13 +69,13 @@ record Turns(DistributionStore store, Agents agents, Lifetime wanted, Lifetime l
 
     /** Applies what the store has now to the tables that are live. */
     List<String> distribute(Subscription subscription) {
-        begin(subscription);
+        agents.start(List.of(subscription));
         Supplier<List<String>> work = () -> {
             Source source = source(subscription);
             long head = source.head();
-            agents.allowUpTo(subscription, head);
+            agents.asking().allowUpTo(subscription, head);
             try {
-                lifetime.await(agents.ask(subscription, agent -> agent.catchUp(Agent.LIVE_TABLES, head)));
+                lifetime.await(agents.asking().ask(subscription, agent -> agent.catchUp(Agent.LIVE_TABLES, head)));
             } finally {
                 if (wanted.hasEnded()) {
                     agents.agentOf(subscription.agent()).ifPresent(Agent::hold);
@@ -97,10 +97,10 @@ record Turns(DistributionStore store, Agents agents, Lifetime wanted, Lifetime l
         long before = activity.snapshots();
         History.Entry run =
                 agents.history().tentative(List.of(Work.SNAPSHOT.task(subscription.name())), activity::copied);
-        begin(subscription);
+        agents.start(List.of(subscription));
         Throwable failure = null;
         try (Lifetime.Registration ignored = allowSnapshot(subscription)) {
-            awaitOrUndo(subscription, agents.catchUp(subscription, 0));
+            awaitOrUndo(subscription, agents.asking().catchUp(subscription, 0));
             return List.of(subscription.name()
                     + (activity.snapshots() == before ? ": it needs no snapshot" : ": its tables are copied"));
         } catch (ReplicationException e) {
@@ -114,13 +114,14 @@ record Turns(DistributionStore store, Agents agents, Lifetime wanted, Lifetime l
     }
 
     List<String> refresh(Subscription subscription) {
-        awaitOrUndo(subscription, agents.refresh(subscription));
+        awaitOrUndo(subscription, agents.asking().refresh(subscription));
         return arrived(subscription);
     }
 
     List<String> cleanUp() {
         AtomicLong changes = new AtomicLong();
         return recorded(agents.history().begin(List.of(Work.CLEANUP.word()), changes::get), () -> {
+            // This opens them, and only those that are open are cleaned up.
             var unused = agents.sources().withLog();
             changes.set(agents.sources().cleanUp(agents.configuration().store().retention()));
             for (String publisher : store.publishers()) {
@@ -157,7 +158,7 @@ record Turns(DistributionStore store, Agents agents, Lifetime wanted, Lifetime l
         AtomicLong rows = new AtomicLong();
         History.Entry run = agents.history().begin(List.of(Work.VALIDATE.task(subscription.name())), rows::get);
         return recorded(run, () -> {
-            Verdict verdict = new Validating(agents.configuration(), store, agents, subscription, lifetime)
+            Verdict verdict = new Validating(store, agents, subscription, lifetime)
                     .run(request.objects(), request.verb() == Request.Verb.REPAIR, request.force());
             rows.set(verdict.tables().stream().mapToLong(TableVerdict::rows).sum());
             boolean heldBack = agents.holdbacks().reason(subscription).isPresent();
@@ -169,11 +170,6 @@ record Turns(DistributionStore store, Agents agents, Lifetime wanted, Lifetime l
                     verdict.fault().orElse(null));
             return List.of(Json.write(verdict));
         });
-    }
-
-    private void begin(Subscription subscription) {
-        agents.allow(List.of(subscription));
-        agents.start();
     }
 
     private Lifetime.Registration allowSnapshot(Subscription subscription) {
@@ -214,6 +210,6 @@ record Turns(DistributionStore store, Agents agents, Lifetime wanted, Lifetime l
     }
 
     private Source source(Subscription subscription) {
-        return agents.source(subscription.publication().server());
+        return agents.source(subscription.publisher());
     }
 }

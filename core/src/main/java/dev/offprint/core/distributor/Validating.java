@@ -41,18 +41,13 @@ final class Validating implements Meetings.Host {
     private boolean metStop;
     private boolean still;
 
-    Validating(
-            Configuration configuration,
-            DistributionStore store,
-            Agents agents,
-            Subscription subscription,
-            Lifetime lifetime) {
-        this.configuration = configuration;
+    Validating(DistributionStore store, Agents agents, Subscription subscription, Lifetime lifetime) {
+        this.configuration = agents.configuration();
         this.registry = Registry.in(store.catalog());
         this.agents = agents;
         this.subscription = subscription;
         this.id = new AgentId(store.id(), subscription.agent());
-        this.source = agents.source(subscription.publication().server());
+        this.source = agents.source(subscription.publisher());
         this.lifetime = lifetime;
     }
 
@@ -96,7 +91,7 @@ final class Validating implements Meetings.Host {
                     "it has `sync: refresh`, so what differs includes the changes since its last refresh",
                     verdict.unknownArticles());
         }
-        await(agents.refresh(subscription));
+        await(agents.asking().refresh(subscription));
         return new Verdict(
                 verdict.subscription(),
                 verdict.tables().stream()
@@ -113,11 +108,10 @@ final class Validating implements Meetings.Host {
         }
         source.startReading();
         long mark = source.mark();
-        agents.allow(List.of(subscription));
-        agents.start();
-        agents.allowUpTo(subscription, mark);
+        agents.start(List.of(subscription));
+        agents.asking().allowUpTo(subscription, mark);
         try {
-            await(agents.catchUp(subscription, mark));
+            await(agents.asking().catchUp(subscription, mark));
         } catch (ReplicationException e) {
             // A halt tells more of a stop.
             if (e.kind() != ReplicationException.Kind.STOP && e.kind() != ReplicationException.Kind.BUSY) {
@@ -135,7 +129,7 @@ final class Validating implements Meetings.Host {
         }
         boolean stopped = agents.status(subscription).state() == AgentStatus.State.STOPPED;
         try {
-            Standstill standstill = await(agents.halt(subscription, halt));
+            Standstill standstill = await(agents.asking().halt(subscription, halt));
             metStop |= stopped || standstill.stop() != null;
             return standstill;
         } catch (ReplicationException e) {
