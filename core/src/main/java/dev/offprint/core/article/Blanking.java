@@ -4,6 +4,7 @@ import dev.offprint.core.config.Definition;
 import dev.offprint.core.engine.Decoder;
 import dev.offprint.core.engine.Engine;
 import dev.offprint.core.engine.Engines;
+import dev.offprint.core.filter.Texts;
 import dev.offprint.core.model.Buffer;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Field;
@@ -52,13 +53,8 @@ final class Blanking {
     }
 
     private String changed(String text, int length) {
-        if (!strips) {
-            return text + " ".repeat(Math.max(0, length - text.codePointCount(0, text.length())));
-        }
-        int end = text.length();
-        while (end > 0 && text.charAt(end - 1) == ' ') {
-            end--;
-        }
-        return text.substring(0, end);
+        return strips
+                ? Texts.trim(text, " ", false, true)
+                : text + " ".repeat(Math.max(0, length - Texts.length(text)));
     }
 }

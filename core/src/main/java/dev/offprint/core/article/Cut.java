@@ -260,14 +260,26 @@ public record Cut(Table source, Definition definition, Name arrival, Drift drift
                 .flatMap(names -> names)
                 .distinct()
                 .toList();
-        // A row that enters the filter is inserted whole, so even a filter on the key needs the large values of the old
-        // row.
+        // A row that enters the filter is inserted whole, so even a filter on the key needs the old large values.
         boolean oldRows = definition.where() != null
                 && !(source.key().containsAll(read)
                         && table.fields().stream()
                                 .allMatch(field -> table.key().contains(field.name())
                                         || ALWAYS_SMALL.contains(field.type().kind())));
         return new Demand(source.name(), definition.columns() == null ? null : columns, oldRows);
+    }
+
+    /** A description of its table, with only the columns that the article and its filter read. */
+    public Table needed(Table described) {
+        Demand demand = demand();
+        return new Table(
+                described.engine(),
+                described.name(),
+                described.columns().stream()
+                        .filter(column -> demand.needs(column.name()))
+                        .toList(),
+                described.key(),
+                List.of());
     }
 
     /** The article of the table that some rows of the log show; itself if it can't be made of that. */

@@ -10,6 +10,7 @@ import dev.offprint.core.engine.Demand;
 import dev.offprint.core.engine.Engines;
 import dev.offprint.core.engine.RowText;
 import dev.offprint.core.filter.Filter;
+import dev.offprint.core.model.Change;
 import dev.offprint.core.model.Column;
 import dev.offprint.core.model.Field;
 import dev.offprint.core.model.Layout;
@@ -99,6 +100,11 @@ public final class Selection {
     /** Whether old rows of this layout hold enough to be filtered and found. */
     public boolean identifies() {
         return identifies;
+    }
+
+    /** Whether a change of this layout fits the article, and holds enough to be filtered and found. */
+    public boolean takes(Change.OfRow change) {
+        return mismatch == null && (identifies || change instanceof Change.Insert);
     }
 
     /** The article's row; null if the filter leaves it out. */

@@ -1,10 +1,12 @@
 package dev.offprint.core.article;
 
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Definition;
 import dev.offprint.core.model.Change;
+import dev.offprint.core.model.Layout;
 import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Table;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +20,9 @@ public final class Sightings {
      */
     public record Sighting(Change change, boolean judged) {}
 
-    private final Map<List<Object>, Selection> selections = new HashMap<>();
+    private record Use(Layout layout, Table source, Definition definition) {}
+
+    private final Map<Use, Selection> selections = new HashMap<>();
 
     /** Empty if the filter leaves it out. No cut stands for the whole table. */
     public Optional<Sighting> of(Change change, @Nullable Cut cut) {
@@ -26,8 +30,8 @@ public final class Sightings {
             return Optional.of(new Sighting(change, true));
         }
         Selection selection = selections.computeIfAbsent(
-                List.of(row.layout(), cut.source(), cut.definition()), key -> new Selection(row.layout(), cut));
-        if (selection.mismatch() != null || !(row instanceof Change.Insert || selection.identifies())) {
+                new Use(row.layout(), cut.source(), cut.definition()), key -> new Selection(row.layout(), cut));
+        if (!selection.takes(row)) {
             return Optional.of(new Sighting(change, false));
         }
         try {

@@ -8,6 +8,7 @@ import dev.offprint.core.model.Change;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Transaction;
 import dev.offprint.core.schema.Evolution;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -30,7 +31,12 @@ public sealed interface Event {
      *
      * @param route the sinks whose writes have caused it
      */
-    record Source(long place, long committedMicros, boolean snapshot, List<String> route) {}
+    record Source(long place, long committedMicros, boolean snapshot, List<String> route) {
+        /** Of events that no transaction has caused, made now. */
+        static Source outsideLog(long place) {
+            return new Source(place, Transaction.nowMicros(), true, List.of());
+        }
+    }
 
     /**
      * An event's place in its transaction.

@@ -20,7 +20,6 @@ import dev.offprint.core.history.Run;
 import dev.offprint.core.history.Work;
 import dev.offprint.core.journal.Journal;
 import dev.offprint.core.model.Position;
-import dev.offprint.core.model.Transaction;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -96,8 +95,7 @@ final class EventSession {
                             subscription,
                             inventory,
                             lineup,
-                            arrival -> request.filter(asked -> asked.articles().isEmpty()
-                                            || asked.articles().contains(arrival))
+                            arrival -> request.filter(asked -> asked.covers(arrival))
                                     .isPresent());
             Finding.refuseProblems(wishes.findings());
             feed.expect(name, !wishes.due().isEmpty() && lineup.reads().isEmpty());
@@ -156,20 +154,11 @@ final class EventSession {
             }
             return;
         }
-        Lineup lineup = lineups.get(progress.lineup()).orElse(Lineup.EMPTY);
+        Optional<Lineup> known = lineups.get(progress.lineup());
+        Lineup lineup = known.orElse(Lineup.EMPTY);
         Optional<String> gap = foreign(progress)
                 .or(() -> feed.gapAfter(progress.position()))
-                .or(() -> Optional.of("the store doesn't know its articles")
-                        .filter(words -> lineups.get(progress.lineup()).isEmpty()))
-                .or(() -> lineup.members().stream()
-                        .filter(member -> member.state() != Lineup.State.CLOSED
-                                && !feed.covers(member.cut().source().name(), member.since()))
-                        .filter(member -> !Wishes.of(subscription, feed.inventory(), lineup, arrival -> false)
-                                .unwanted()
-                                .contains(member))
-                        .map(member -> "table " + member.cut().source().name()
-                                + " was dropped from replication since it started")
-                        .findFirst())
+                .or(() -> known.isPresent() ? uncovered(lineup) : Optional.of("the store doesn't know its articles"))
                 .or(() -> afresh ? damageAfter(progress.position()) : Optional.empty());
         lost = gap.isPresent();
         if (!lost) {
@@ -178,6 +167,19 @@ final class EventSession {
         } else if (!afresh) {
             refuse(gap.orElseThrow());
         }
+    }
+
+    /** Tells of an article that is still wanted, and whose changes the store hasn't kept all along. */
+    private Optional<String> uncovered(Lineup lineup) {
+        return lineup.members().stream()
+                .filter(member -> member.state() != Lineup.State.CLOSED
+                        && !feed.covers(member.cut().source().name(), member.since()))
+                .filter(member -> !Wishes.of(subscription, feed.inventory(), lineup, arrival -> false)
+                        .unwanted()
+                        .contains(member))
+                .map(member ->
+                        "table " + member.cut().source().name() + " was dropped from replication since it started")
+                .findFirst();
     }
 
     /** What waits is delivered before a new snapshot, so a record that can't be read would stop that too. */
@@ -212,7 +214,7 @@ final class EventSession {
     }
 
     private void end(Dispatch current, List<Lineup.Member> unwanted) {
-        Event.Source source = new Event.Source(current.passed(), Transaction.nowMicros(), true, List.of());
+        Event.Source source = Event.Source.outsideLog(current.passed());
         unwanted.forEach(member ->
                 current.add(new Event.Ended(member.cut(), false, null, new Event.Stamp(source, 0, 0, false))));
         // They are remembered, since consumers still have their rows if they come back.

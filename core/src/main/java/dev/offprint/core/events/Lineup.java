@@ -4,7 +4,9 @@ import dev.offprint.core.article.Cut;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Name;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A subscription's articles at some position. It is too large to commit with every event, so the store keeps it.
@@ -39,6 +41,13 @@ public record Lineup(String defaultSchema, List<Member> members, List<Read> read
 
     Lineup reading(List<Read> now) {
         return new Lineup(defaultSchema, members, now, heeded);
+    }
+
+    /** In their order, in a map that the caller may change. */
+    Map<Name, Member> byArrival() {
+        Map<Name, Member> all = new LinkedHashMap<>();
+        members.forEach(member -> all.put(member.cut().arrival(), member));
+        return all;
     }
 
     public List<Cut> open() {

@@ -14,7 +14,11 @@ import java.util.stream.Stream;
 /** The lineups of one agent, and the user's request that it start again. Any process may use it. */
 public final class Lineups {
     /** With no articles, all of them, whatever became of the log. */
-    public record Request(String token, List<Name> articles) {}
+    public record Request(String token, List<Name> articles) {
+        boolean covers(Name arrival) {
+            return articles.isEmpty() || articles.contains(arrival);
+        }
+    }
 
     private final Shelf<Lineup> lineups;
     private final Shelf<Request> request;
@@ -55,15 +59,13 @@ public final class Lineups {
                 "",
                 old -> new Request(
                         Ids.random(),
-                        articles.isEmpty()
-                                        || old.filter(last -> last.articles().isEmpty())
-                                                .isPresent()
-                                ? List.of()
-                                : Stream.concat(
-                                                old.stream().flatMap(last -> last.articles().stream()),
-                                                articles.stream())
-                                        .distinct()
-                                        .toList()));
+                        old.map(last -> joined(last.articles(), articles)).orElse(articles)));
+    }
+
+    private static List<Name> joined(List<Name> some, List<Name> others) {
+        return some.isEmpty() || others.isEmpty()
+                ? List.of()
+                : Stream.concat(some.stream(), others.stream()).distinct().toList();
     }
 
     public Optional<Request> request() {

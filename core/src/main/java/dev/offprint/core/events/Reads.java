@@ -1,7 +1,6 @@
 package dev.offprint.core.events;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.offprint.core.Folders;
@@ -14,7 +13,6 @@ import dev.offprint.core.engine.RowSink;
 import dev.offprint.core.feed.SnapshotReader;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Row;
-import dev.offprint.core.model.Transaction;
 import dev.offprint.core.snapshot.Loading;
 import dev.offprint.core.snapshot.SnapshotProgress;
 import java.io.BufferedInputStream;
@@ -101,9 +99,8 @@ record Reads(Subscription subscription, Lifetime lifetime) {
     }
 
     private void send(Dispatch dispatch, Sink sink, long place) {
-        Map<Name, Cut> cuts =
-                dispatch.lineup().members().stream().map(Lineup.Member::cut).collect(toMap(Cut::arrival, cut -> cut));
-        Event.Source source = new Event.Source(place, Transaction.nowMicros(), true, List.of());
+        Map<Name, Lineup.Member> members = dispatch.lineup().byArrival();
+        Event.Source source = Event.Source.outsideLog(place);
         long total = dispatch.lineup().reads().stream()
                 .mapToLong(read -> read.rows() + (read.again() ? 1 : 0))
                 .sum();
@@ -111,7 +108,7 @@ record Reads(Subscription subscription, Lifetime lifetime) {
         long order = 0;
         long bytes = 0;
         for (Lineup.Read read : dispatch.lineup().reads()) {
-            Cut cut = requireNonNull(cuts.get(read.arrival()));
+            Cut cut = requireNonNull(members.get(read.arrival())).cut();
             if (read.again() && ++order > done) {
                 dispatch.add(new Event.Truncated(cut, new Event.Stamp(source, order, 0, false)));
             }

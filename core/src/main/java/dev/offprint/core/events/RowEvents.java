@@ -49,7 +49,7 @@ final class RowEvents {
 
     /** Whether the change's old row is enough to filter and find it. */
     boolean takes(Change.OfRow change) {
-        return change instanceof Change.Insert || selection.identifies();
+        return selection.takes(change);
     }
 
     /** An update that leaves the filter is a delete, and one that enters it an insert. */

@@ -27,7 +27,7 @@ public interface Sink extends AutoCloseable {
                     subscription.name(),
                     subscription.server(),
                     subscription.deliver(),
-                    subscription.publication().server());
+                    subscription.publisher());
         }
 
         /** What a sink that writes to a database adds to the route, so that its own writes never come back to it. */

@@ -15,11 +15,9 @@ import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.feed.SnapshotReader;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Table;
-import dev.offprint.core.model.Transaction;
 import dev.offprint.core.schema.Evolution;
 import dev.offprint.core.snapshot.SnapshotProgress;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -70,7 +68,7 @@ record Starting(
     /** One that the log has left behind keeps to what its subscription has ignored. */
     private List<Cut> cuts(List<Table> tables) {
         Map<Name, Table> described = tables.stream().collect(toMap(Table::name, table -> table));
-        Map<Name, Lineup.Member> members = members();
+        Map<Name, Lineup.Member> members = before.byArrival();
         List<Finding> findings = new ArrayList<>();
         List<Cut> cuts = new ArrayList<>();
         for (Inventory.Published article : due) {
@@ -93,10 +91,6 @@ record Starting(
         return cuts;
     }
 
-    private Map<Name, Lineup.Member> members() {
-        return before.members().stream().collect(toMap(member -> member.cut().arrival(), member -> member));
-    }
-
     Taken take(SnapshotReader snapshot, Reads reads) {
         List<Cut> cuts = cuts(snapshot.tables());
         reads.discard();
@@ -104,7 +98,7 @@ record Starting(
                 || subscription().sync() != Subscription.Sync.AUTOMATIC) {
             return new Taken(cuts, List.of());
         }
-        Set<Name> known = members().keySet();
+        Set<Name> known = before.byArrival().keySet();
         try (SnapshotProgress.Meter meter =
                 assignment.activity().begin(subscription().server().name(), cuts.stream(), snapshot)) {
             return new Taken(
@@ -117,10 +111,8 @@ record Starting(
 
     /** The dispatch has delivered all up to the snapshot's place. */
     void commit(Dispatch dispatch, Taken taken, long place, String defaultSchema, String heeded) {
-        Map<Name, Lineup.Member> members = new LinkedHashMap<>();
-        dispatch.lineup().members().forEach(member -> members.put(member.cut().arrival(), member));
-        Event.Stamp stamp =
-                new Event.Stamp(new Event.Source(place, Transaction.nowMicros(), true, List.of()), 0, 0, false);
+        Map<Name, Lineup.Member> members = dispatch.lineup().byArrival();
+        Event.Stamp stamp = new Event.Stamp(Event.Source.outsideLog(place), 0, 0, false);
         for (Cut cut : taken.cuts()) {
             members.put(cut.arrival(), new Lineup.Member(cut, place, Lineup.State.FLOWING));
             dispatch.add(new Event.Started(cut, stamp));

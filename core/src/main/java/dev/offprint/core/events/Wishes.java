@@ -1,6 +1,5 @@
 package dev.offprint.core.events;
 
-import static java.util.stream.Collectors.toMap;
 
 import dev.offprint.core.article.Cut;
 import dev.offprint.core.config.Deliver;
@@ -11,7 +10,6 @@ import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.model.Name;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,9 +26,7 @@ import java.util.stream.Stream;
 public record Wishes(List<Inventory.Published> due, List<Lineup.Member> unwanted, List<Finding> findings) {
     /** Those that are asked for start again, whatever their state. */
     public static Wishes of(Subscription subscription, Inventory inventory, Lineup lineup, Predicate<Name> asked) {
-        Map<Name, Lineup.Member> members = lineup.members().stream()
-                .collect(toMap(
-                        member -> member.cut().arrival(), member -> member, (one, other) -> one, LinkedHashMap::new));
+        Map<Name, Lineup.Member> members = lineup.byArrival();
         Set<Name> gone = members.values().stream()
                 .map(member -> member.cut().source().name())
                 .collect(Collectors.toCollection(HashSet::new));

@@ -64,9 +64,7 @@ record Dialect(Set<Semantics> semantics) {
 
     /** Where TRUE is 1, it takes the type of what it meets. */
     Term bool(boolean value) {
-        return isSubset()
-                ? Term.literal(value ? "1" : "0")
-                : Term.of(new Expression.Constant(new Value.Bool(value), Sort.BOOLEAN));
+        return isSubset() ? Term.literal(value ? "1" : "0") : Term.bool(value);
     }
 
     Expression truth(Term term) {

@@ -35,30 +35,25 @@ final class Literals {
 
     static Value read(String literal, Sort sort) {
         String text = literal.strip();
-        Optional<Value.Special> special = Stream.of(Value.Special.values())
+        Optional<Value> special = Stream.<Value>of(Value.Special.values())
                 .filter(each -> each.text().equalsIgnoreCase(text))
                 .findFirst();
         try {
             return switch (sort) {
                 case TEXT -> new Value.Text(literal);
                 case INT16, INT32, INT64 -> Numbers.integer(Long.parseLong(text), sort);
-                case DECIMAL -> special.isPresent() ? special.get() : decimal(text);
+                case DECIMAL -> special.orElseGet(() -> decimal(text));
                 case FLOAT32 ->
                     new Value.Real(Float.parseFloat(
-                            special.isPresent()
-                                    ? special.get().text()
-                                    : decimal(text).text()));
+                            special.orElseGet(() -> decimal(text)).text()));
                 case FLOAT64 ->
                     new Value.Real(Double.parseDouble(
-                            special.isPresent()
-                                    ? special.get().text()
-                                    : decimal(text).text()));
+                            special.orElseGet(() -> decimal(text)).text()));
                 case BOOLEAN -> bool(text.toLowerCase(Locale.ROOT));
                 case TIME -> new Value.Time(time(text).toNanoOfDay() / 1000);
                 case DATE, TIMESTAMP, INSTANT ->
-                    special.filter(each -> each != Value.Special.NOT_A_NUMBER)
-                            .<Value>map(each -> each)
-                            .orElseGet(() -> moment(text, sort));
+                    special.filter(each -> each != Value.Special.NOT_A_NUMBER).orElseGet(() -> moment(text, sort));
+
                 case OPAQUE -> throw Parser.refusal("only IS NULL can be asked of a column of that type");
             };
         } catch (IllegalArgumentException | DateTimeException e) {

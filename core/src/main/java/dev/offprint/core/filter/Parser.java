@@ -3,11 +3,9 @@ package dev.offprint.core.filter;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.engine.Engines;
 import dev.offprint.core.filter.Expression.Relation;
-import dev.offprint.core.filter.Expression.Sort;
 import dev.offprint.core.model.Column;
 import dev.offprint.core.model.Field;
 import dev.offprint.core.model.Table;
-import dev.offprint.core.model.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -168,7 +166,8 @@ final class Parser {
                     negated(test.isNot() || test.isUseNotNull(), Comparisons.isNull(term(test.getLeftExpression())));
         } else if (syntax instanceof IsBooleanExpression test) {
             predicate = negated(
-                    !test.isNot(), Comparisons.distinct(Term.of(truth(test.getLeftExpression())), bool(test.isTrue())));
+                    !test.isNot(),
+                    Comparisons.distinct(Term.of(truth(test.getLeftExpression())), Term.bool(test.isTrue())));
         } else if (syntax instanceof IsDistinctExpression test) {
             predicate = negated(
                     test.isNot(),
@@ -321,10 +320,6 @@ final class Parser {
             throw unknown(string);
         }
         return string.getValue().replace("''", "'");
-    }
-
-    private static Term bool(boolean value) {
-        return Term.of(new Expression.Constant(new Value.Bool(value), Sort.BOOLEAN));
     }
 
     private static Expression negated(boolean not, Expression expression) {

@@ -34,6 +34,10 @@ record Term(
                 new Expression.Constant(text == null ? null : new Value.Text(text), Sort.TEXT), null, null, true);
     }
 
+    static Term bool(boolean value) {
+        return of(new Expression.Constant(new Value.Bool(value), Sort.BOOLEAN));
+    }
+
     static Term column(Column column) {
         Type type = column.type().base();
         int size = type instanceof Type.Scalar scalar ? scalar.size() : 0;

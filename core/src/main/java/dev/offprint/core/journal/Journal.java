@@ -18,7 +18,10 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the store remembers of one agent's stops, of the user's decisions about them, and of what it has passed over. Any process may read it. */
+/**
+ * What the store remembers of one agent: its stops, the user's decisions about them, what it has passed over, and what its
+ * subscriptions take of each table. Any process may read it.
+ */
 public final class Journal {
     /**
      * The transaction that the agent stopped at, and the error that it stopped with.

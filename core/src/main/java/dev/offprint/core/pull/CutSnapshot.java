@@ -43,13 +43,16 @@ public final class CutSnapshot implements AutoCloseable {
 
     /** The publisher's estimate would tell how many rows a filter hides. */
     public List<Part> parts() {
-        return cuts.values().stream()
-                .map(cut -> new Part(
-                        Likeness.table(cut),
-                        snapshot.encoding(Likeness.needed(cut)),
-                        cut.definition().where() == null ? snapshot.estimatedRows(Likeness.needed(cut)) : 0,
-                        snapshot.readsAgain(Likeness.needed(cut))))
-                .toList();
+        return cuts.values().stream().map(this::part).toList();
+    }
+
+    private Part part(Cut cut) {
+        Table table = cut.needed(cut.source());
+        return new Part(
+                Likeness.table(cut),
+                snapshot.encoding(table),
+                cut.definition().where() == null ? snapshot.estimatedRows(table) : 0,
+                snapshot.readsAgain(table));
     }
 
     public boolean has(Name arrival) {
@@ -72,8 +75,8 @@ public final class CutSnapshot implements AutoCloseable {
     private void fetch(Name arrival, Consumer<Row> rows, Lifetime lifetime) {
         Cut cut = Optional.ofNullable(cuts.get(arrival))
                 .orElseThrow(() -> Refusal.stop("the snapshot has no such article"));
-        Inventory.Published article = new Inventory.Published(cut.source().name(), arrival, cut.definition());
-        Table table = Likeness.needed(cut);
+        Inventory.Published article = Likeness.article(cut);
+        Table table = cut.needed(cut.source());
         Selection selection =
                 new Selection(new Layout(table.name(), snapshot.encoding(table), table.fields(), List.of()), cut);
         snapshot.read(

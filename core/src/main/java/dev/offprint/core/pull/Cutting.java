@@ -100,7 +100,7 @@ final class Cutting {
     private void row(Change.OfRow change, Member member, Cut cut) {
         Binding binding = binding(change.layout(), cut);
         Selection selection = binding.selection();
-        if (selection.mismatch() != null || !(change instanceof Change.Insert || selection.identifies())) {
+        if (!selection.takes(change)) {
             stale(member, UNFIT);
             return;
         }

@@ -3,7 +3,7 @@ package dev.offprint.core.pull;
 import dev.offprint.core.Ids;
 import dev.offprint.core.article.Cut;
 import dev.offprint.core.config.Definition;
-import dev.offprint.core.engine.Demand;
+import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.model.Column;
 import dev.offprint.core.model.Table;
 import java.util.List;
@@ -79,20 +79,11 @@ final class Likeness {
         return one.source().name().equals(other.source().name())
                 && one.definition().equals(other.definition())
                 && one.source().key().equals(other.source().key())
-                && needed(one).equals(needed(other));
+                && one.needed(one.source()).equals(other.needed(other.source()));
     }
 
-    /** The table with only the columns that the article and its filter read. */
-    static Table needed(Cut cut) {
-        Table source = cut.source();
-        Demand demand = cut.demand();
-        return new Table(
-                source.engine(),
-                source.name(),
-                source.columns().stream()
-                        .filter(column -> demand.needs(column.name()))
-                        .toList(),
-                source.key(),
-                List.of());
+    /** The article that a cut was made of. */
+    static Inventory.Published article(Cut cut) {
+        return new Inventory.Published(cut.source().name(), cut.arrival(), cut.definition());
     }
 }

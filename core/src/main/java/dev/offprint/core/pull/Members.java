@@ -2,7 +2,6 @@ package dev.offprint.core.pull;
 
 import dev.offprint.core.Ids;
 import dev.offprint.core.article.Cut;
-import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.store.Catalog;
 import dev.offprint.core.store.Shelf;
@@ -58,9 +57,7 @@ final class Members {
         put(cuts.stream()
                 .filter(cut -> named(cut.arrival()).filter(Member::isActive).isEmpty())
                 .map(cut -> new Member(
-                        new Inventory.Published(cut.source().name(), cut.arrival(), cut.definition()),
-                        edition(cut.arrival()),
-                        List.of(new Member.Version(now, cut))))
+                        Likeness.article(cut), edition(cut.arrival()), List.of(new Member.Version(now, cut))))
                 .toList());
     }
 

@@ -266,9 +266,8 @@ public final class Visit {
     }
 
     private CutSnapshot cut(List<Cut> planned, Function<List<Name>, Snapshot> taking) {
-        List<Inventory.Published> published = planned.stream()
-                .map(cut -> new Inventory.Published(cut.source().name(), cut.arrival(), cut.definition()))
-                .toList();
+        List<Inventory.Published> published =
+                planned.stream().map(Likeness::article).toList();
         if (published.isEmpty()) {
             throw Refusal.busy("the publication has none of those articles now");
         }

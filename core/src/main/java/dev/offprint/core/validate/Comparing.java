@@ -10,7 +10,6 @@ import dev.offprint.core.article.Selection;
 import dev.offprint.core.config.Existing;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.Copy;
-import dev.offprint.core.engine.Demand;
 import dev.offprint.core.engine.Destinations;
 import dev.offprint.core.engine.HeldRow;
 import dev.offprint.core.engine.Inspection;
@@ -73,15 +72,7 @@ record Comparing(Standstill standstill, Subscriber subscriber, Holdings holdings
             return TableVerdict.of(cut.arrival(), TableVerdict.State.DIFFERS, lack.get());
         }
         Snapshot snapshot = requireNonNull(standstill.snapshot());
-        Demand demand = cut.demand();
-        Table table = new Table(
-                whole.engine(),
-                whole.name(),
-                whole.columns().stream()
-                        .filter(column -> demand.needs(column.name()))
-                        .toList(),
-                whole.key(),
-                List.of());
+        Table table = cut.needed(whole);
         Encoding encoding = snapshot.encoding(table);
         Selection selection = new Selection(new Layout(table.name(), encoding, table.fields(), List.of()), cut);
         if (selection.mismatch() != null) {

@@ -1,6 +1,5 @@
 package dev.offprint.core.validate;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.offprint.core.config.ArticlePattern;
@@ -49,8 +48,9 @@ public final class Validation {
         }
         Survey survey = new Survey(meetings, subscription, chosen);
         Map<Name, TableVerdict> found = survey.run();
-        Set<Name> differing = found.keySet().stream()
-                .filter(table -> requireNonNull(found.get(table)).state() == TableVerdict.State.DIFFERS)
+        Set<Name> differing = found.entrySet().stream()
+                .filter(table -> table.getValue().state() == TableVerdict.State.DIFFERS)
+                .map(Map.Entry::getKey)
                 .collect(toSet());
         if (!repairs || (differing.isEmpty() && survey.stop() == null)) {
             return verdict(found, stopped(survey));
