@@ -6,6 +6,7 @@ import dev.offprint.core.ReplicationException;
 import dev.offprint.core.apply.Doorbell;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.connect.Connections;
+import dev.offprint.postgres.connect.OwnSchema;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -127,7 +128,8 @@ final class Activator {
     private Sql connect(Lifetime lifetime) {
         Sql sql = Connections.openOnOwnPath(queue.server(), lifetime);
         // The procedure is the user's, and gets the settings of its role and database.
-        return Connections.configured(sql, () -> sql.execute("reset all; set client_min_messages = error"));
+        return Connections.configured(
+                sql, () -> sql.execute("reset all; set client_min_messages = error; " + OwnSchema.REQUIRE_TRUST));
     }
 
     /** Whoever owns the procedure can undo a SET ROLE in it, so they must have Offprint's rights already. */

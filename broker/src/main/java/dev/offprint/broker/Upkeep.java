@@ -104,7 +104,7 @@ record Upkeep(Plan plan, Tenant.Host host, BrokerNotes notes) {
     }
 
     private void drop(Server server, boolean force) {
-        try (Sql sql = SiteSessions.open(server, host.lifetime())) {
+        try (Sql sql = SiteSessions.openToRemove(server, host.lifetime())) {
             narrow(server, List.of());
             Installer.remove(sql);
         } finally {

@@ -13,6 +13,7 @@ import dev.offprint.core.StoredFormat;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.engine.Finding;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.connect.OwnSchema;
 import dev.offprint.postgres.connect.Quoting;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,6 +56,7 @@ public record Installer(Plan plan, Server server, Sql sql) {
                     if (sql.string("select to_regnamespace('offprint') is null").equals("t")) {
                         sql.execute("create schema offprint");
                     }
+                    sql.execute(OwnSchema.REQUIRE_TRUST);
                     sql.execute(SiteSql.TABLES);
                 }
                 sql.execute(settings());
@@ -83,6 +85,7 @@ public record Installer(Plan plan, Server server, Sql sql) {
     public static void remove(Sql sql) {
         inTransaction(sql, () -> {
             if (!SiteSessions.hasBroker(sql)) {
+                OwnSchema.warnIfLeft(sql);
                 return;
             }
             FORMAT.refuseNewer(sql.number("select max(format) from offprint.broker_site"));

@@ -7,6 +7,7 @@ import dev.offprint.core.engine.Engines;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.PostgresEngine;
 import dev.offprint.postgres.connect.Connections;
+import dev.offprint.postgres.connect.OwnSchema;
 import java.time.Duration;
 
 /** Opens the broker's connections. */
@@ -15,13 +16,24 @@ public final class SiteSessions {
     private static final String DURABLE =
             "select pg_catalog.set_config('synchronous_commit', 'local', false) where pg_catalog.current_setting('synchronous_commit') = 'off'";
 
+    private static final String SETTINGS = "set lock_timeout = '1s'; " + DURABLE;
+
     private SiteSessions() {}
 
     /** For the distributor's own work, which gives way to a lock, and takes a long silence for a lost server. */
     public static Sql open(Server server, Lifetime lifetime) {
+        return open(server, SETTINGS + "; " + OwnSchema.REQUIRE_TRUST, lifetime);
+    }
+
+    /** For {@link Installer#remove} alone, which passes over a schema that can't be trusted. */
+    public static Sql openToRemove(Server server, Lifetime lifetime) {
+        return open(server, SETTINGS, lifetime);
+    }
+
+    private static Sql open(Server server, String settings, Lifetime lifetime) {
         Sql sql = Connections.open(server, lifetime);
         return Connections.configured(sql, () -> {
-            sql.execute("set lock_timeout = '1s'; " + DURABLE);
+            sql.execute(settings);
             Connections.limitSilence(sql, Duration.ofMinutes(5));
         });
     }
@@ -31,8 +43,7 @@ public final class SiteSessions {
     }
 
     static boolean hasBroker(Sql sql) {
-        return sql.exists(
-                "select from pg_class where relnamespace = to_regnamespace('offprint') and relname = 'broker_site'");
+        return OwnSchema.has(sql, "broker_site");
     }
 
     static void requireBroker(Sql sql, Server server) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -105,11 +106,36 @@ class PrivilegesTest extends Scenario<PostgresDb, PostgresDb> {
                 create schema offprint authorization %1$s;
                 create function offprint.keep_writable() returns event_trigger language plpgsql as 'begin end';
                 alter function offprint.keep_writable owner to %1$s""".formatted(reader));
-        rig.server("pub", publisher.url()).sync();
+        rig.server("pub", publisher.url()).offprint("sync").failed("role " + reader + " owns the schema offprint");
+        rig.offprint("drop", "--all", "--yes").succeeded();
+        publisher.run("alter schema offprint owner to current_user");
+        rig.sync();
         assertThat(
                         publisher.rows(
                                 "select distinct rolsuper::text from pg_event_trigger join pg_proc p on p.oid = evtfoid join pg_roles r on r.oid = proowner"))
                 .containsExactly("true");
+    }
+
+    @Test
+    void aSuperuserRunsNothingThatALesserRoleHasPutInTheSchema() {
+        subscriber.run("""
+                create schema offprint authorization %1$s; set role %1$s;
+                create function offprint.trap() returns text language plpgsql as $$ begin raise 'its code has run'; end $$;
+                create view offprint.copy as select offprint.trap() as body;
+                create view offprint.tracking_counter as select offprint.trap() as format;
+                create view offprint.broker_site as select offprint.trap() as format;
+                reset role""".formatted(writer));
+        rig.server("pub", publisher.url()).server("sub", subscriber.url());
+        String refusal = "role " + writer + " owns the schema offprint";
+        rig.offprint("sync").failed(refusal, "ALTER SCHEMA offprint OWNER TO");
+
+        rig.without("s").subscription("t", "p", "sub").option("t", "deliver", "tracking");
+        rig.set("broker", Map.of("queues", Map.of("orders", Map.of("server", "sub"))));
+        assertThat(rig.offprint("sync").failed("queues of sub").err())
+                .containsSubsequence(refusal, refusal)
+                .doesNotContain("its code has run");
+        rig.offprint("drop", "--all", "--yes").succeeded();
+        assertThat(publisher.offprintObjects()).isEmpty();
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.offprint.postgres.publisher;
 
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Descriptions;
+import dev.offprint.postgres.connect.OwnSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -128,8 +129,8 @@ final class Describer {
             from pg_event_trigger t join pg_proc f on f.oid = evtfoid,
                  pg_class s join pg_namespace n on n.oid = relnamespace
             where starts_with(evtname, 'offprint_note_') and evtenabled = 'A' and nspname = 'offprint' and relname = 'secret'
-                  and has_schema_privilege(n.oid, 'usage') and has_table_privilege(s.oid, 'select')
-            having count(*) = 3""";
+                  and has_schema_privilege(n.oid, 'usage') and has_table_privilege(s.oid, 'select') and %s
+            having count(*) = 3""".formatted(OwnSchema.IS_TRUSTED);
 
     private Describer() {}
 

@@ -1,6 +1,7 @@
 package dev.offprint.postgres.publisher;
 
 import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.connect.OwnSchema;
 import java.util.List;
 
 /**
@@ -80,7 +81,6 @@ final class Guard {
     }
 
     static boolean hasRecords(Sql sql) {
-        return sql.exists(
-                "select from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = 'offprint' and relname = 'replica_identity'");
+        return OwnSchema.has(sql, "replica_identity");
     }
 }

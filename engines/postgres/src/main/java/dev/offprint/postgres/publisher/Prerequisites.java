@@ -5,6 +5,7 @@ import dev.offprint.core.engine.Finding;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Relation;
 import dev.offprint.postgres.catalog.Relations;
+import dev.offprint.postgres.connect.OwnSchema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -24,8 +25,9 @@ final class Prerequisites {
               current_setting('max_wal_senders')::int as senders,
               rolsuper or rolreplication or exists (select from pg_roles managed
                 where managed.rolname = 'rds_replication' and pg_has_role(managed.oid, 'member')) as replicates,
-              has_database_privilege(current_database(), 'create') or exists (select from pg_publication where pubname = ?) as creates
-            from pg_roles where rolname = current_user""";
+              has_database_privilege(current_database(), 'create') or exists (select from pg_publication where pubname = ?) as creates,
+              (%s) as schema_problem
+            from pg_roles where rolname = current_user""".formatted(OwnSchema.PROBLEM);
 
     private static final String READABLE = """
             select c.oid::regclass::text, quote_ident(nspname), quote_ident(current_user),
@@ -111,6 +113,9 @@ final class Prerequisites {
                     "role " + role + " may not create a publication on " + publisher,
                     "have a DBA run what `offprint check --sql` prints, or: GRANT CREATE ON DATABASE "
                             + row.getString("database") + " TO " + role + ";"));
+        }
+        if (row.getString("schema_problem") != null) {
+            findings.add(Finding.problem(publisher + ": " + row.getString("schema_problem"), null));
         }
         if (row.getBoolean("outruns")) {
             findings.add(

@@ -7,6 +7,7 @@ import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Relation;
 import dev.offprint.postgres.catalog.Relations;
 import dev.offprint.postgres.connect.Connections;
+import dev.offprint.postgres.connect.OwnSchema;
 import dev.offprint.postgres.connect.Quoting;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -116,6 +117,9 @@ final class SetUp {
             // The publisher may be a subscriber too, whose agent creates the schema at the same moment.
             statements.add(Quoting.LOCK_DEFINITIONS);
             statements.add("CREATE SCHEMA IF NOT EXISTS offprint");
+        }
+        if (runner == Runner.OFFPRINT) {
+            statements.add(OwnSchema.REQUIRE_TRUST);
         }
         statements.add(Guard.CREATE_RECORDS);
         if (runner == Runner.DBA) {

@@ -9,6 +9,7 @@ import dev.offprint.core.config.Server;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Relation;
 import dev.offprint.postgres.catalog.Relations;
+import dev.offprint.postgres.connect.OwnSchema;
 import dev.offprint.postgres.connect.Quoting;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -63,6 +64,7 @@ final class TearDown {
     }
 
     void remove(List<String> publications) {
+        OwnSchema.warnIfLeft(sql);
         publications.forEach(
                 name -> run(new Step("drop the publication " + name, "DROP PUBLICATION IF EXISTS " + Sql.quote(name))));
         finish();

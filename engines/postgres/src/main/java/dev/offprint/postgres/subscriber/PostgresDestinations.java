@@ -20,6 +20,7 @@ import dev.offprint.core.model.Index;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Table;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.connect.OwnSchema;
 import dev.offprint.postgres.connect.Quoting;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -142,6 +143,9 @@ final class PostgresDestinations implements Destinations {
             return;
         }
         boolean exists = site.hasSchema(schema);
+        if (exists && schema.equals(Quoting.OWN_SCHEMA)) {
+            sql.execute(OwnSchema.REQUIRE_TRUST);
+        }
         boolean allowed = exists
                 ? sql.exists(
                         "select where has_schema_privilege(?::text, 'create') and has_schema_privilege(?::text, 'usage')",

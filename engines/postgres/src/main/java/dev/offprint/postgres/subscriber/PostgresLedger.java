@@ -2,6 +2,7 @@ package dev.offprint.postgres.subscriber;
 
 import dev.offprint.jdbc.JdbcLedger;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.postgres.connect.OwnSchema;
 import dev.offprint.postgres.connect.Quoting;
 
 /** The ledger in the schema {@code offprint}. */
@@ -20,8 +21,7 @@ final class PostgresLedger extends JdbcLedger {
 
     @Override
     protected boolean isInstalled() {
-        return sql.exists(
-                "select from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = 'offprint' and relname = 'copy'");
+        return OwnSchema.has(sql, "copy");
     }
 
     @Override
@@ -41,6 +41,7 @@ final class PostgresLedger extends JdbcLedger {
             if (!sql.exists("select from pg_namespace where nspname = 'offprint'")) {
                 sql.execute("create schema offprint");
             }
+            sql.execute(OwnSchema.REQUIRE_TRUST);
             createTables();
             sql.execute(FAIL);
             sql.execute(Protection.FUNCTION);
@@ -51,7 +52,9 @@ final class PostgresLedger extends JdbcLedger {
     @Override
     public void uninstallIfUnused() {
         Site.lockDefinitions(sql);
-        if (isInstalled() && dropTablesIfUnused()) {
+        if (!isInstalled()) {
+            OwnSchema.warnIfLeft(sql);
+        } else if (dropTablesIfUnused()) {
             sql.execute("drop function offprint.fail, offprint.refuse");
             sql.execute(Quoting.DROP_OWN_SCHEMA);
         }

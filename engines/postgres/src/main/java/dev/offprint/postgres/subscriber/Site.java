@@ -7,6 +7,7 @@ import dev.offprint.core.engine.Share;
 import dev.offprint.core.model.Name;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.connect.Line;
+import dev.offprint.postgres.connect.OwnSchema;
 import dev.offprint.postgres.connect.Quoting;
 import java.util.Optional;
 
@@ -52,7 +53,8 @@ record Site(Server server, Line line, String defaultSchema, boolean replica) {
     /** The number of a table, index or other relation; it needs no privilege on the schema. */
     Optional<Long> relation(Name name) {
         return sql().first(
-                        "select c.oid from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = ?::name and relname = ?::name",
+                        "select c.oid from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = ?::name and relname = ?::name and (nspname <> 'offprint' or "
+                                + OwnSchema.IS_TRUSTED + ")",
                         row -> row.getLong(1),
                         schema(name),
                         name.name());
