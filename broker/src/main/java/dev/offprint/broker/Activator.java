@@ -116,9 +116,9 @@ final class Activator {
             vain = reader.call(waiting) ? 0 : vain + 1;
             // The call after the last rollback is the one that parks.
             if (vain > queue.rollbacks() + 1) {
-                Optional.ofNullable(reader.failure).ifPresent(failure -> {
-                    throw ReplicationException.stop(failure);
-                });
+                if (reader.failure != null) {
+                    throw ReplicationException.stop(reader.failure);
+                }
                 break;
             }
         }

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Unloads another distributor's consignments into a database. Safe for any thread. */
 public final class Dock {
+    /** How long a catching up waits for a peer that has messages and offers none. */
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
     private final Route route;
     private final Runnable arrived;
     private final Lifetime lifetime;
@@ -65,7 +68,7 @@ public final class Dock {
                 return;
             } else if (answer != null) {
                 moved = System.nanoTime();
-            } else if (System.nanoTime() - moved > Duration.ofSeconds(30).toNanos()) {
+            } else if (System.nanoTime() - moved > PATIENCE.toNanos()) {
                 throw ReplicationException.stop(
                         "they wait at their distributor, which hands none over; `offprint queues` there says why");
             }

@@ -6,7 +6,6 @@ import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Server;
 import dev.offprint.jdbc.Sql;
-import dev.offprint.postgres.connect.Connections;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
@@ -56,8 +55,7 @@ public final class Desk implements AutoCloseable {
 
     public Desk(Server server, Lifetime lifetime) {
         this.server = server;
-        sql = SiteSessions.open(server, lifetime);
-        Connections.configured(sql, () -> SiteSessions.requireBroker(sql, server));
+        sql = SiteSessions.openInstalled(server, lifetime);
     }
 
     public Server server() {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.broker.plan.BrokerQueue;
-import dev.offprint.broker.plan.BrokerService;
 import dev.offprint.broker.plan.Plan;
 import dev.offprint.core.Ids;
 import dev.offprint.core.ReplicationException;
@@ -17,11 +16,9 @@ import dev.offprint.postgres.connect.OwnSchema;
 import dev.offprint.postgres.connect.Quoting;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Brings the broker of one database into line with the plan, in one transaction. */
 public record Installer(Plan plan, Server server, Sql sql) {
@@ -31,7 +28,7 @@ public record Installer(Plan plan, Server server, Sql sql) {
 
     /** What stands in the way, and what {@link #install} would change. */
     public List<Finding> check() {
-        List<Finding> findings = new ArrayList<>(obstacles());
+        List<Finding> findings = new ArrayList<>(obstacles().all(this::installedAs));
         if (findings.isEmpty()) {
             Installed found = installed().orElse(null);
             String queues =
@@ -48,10 +45,11 @@ public record Installer(Plan plan, Server server, Sql sql) {
     }
 
     public void install() {
-        if (!foreignRights().isEmpty() || !installed().equals(Optional.of(wanted()))) {
+        if (!obstacles().missingRights().isEmpty() || !installed().equals(Optional.of(wanted()))) {
             inTransaction(sql, () -> {
-                Finding.refuseProblems(obstacles());
+                Finding.refuseProblems(obstacles().all(this::installedAs));
                 Installed found = installed().orElse(null);
+                Installed wanted = wanted();
                 if (found == null) {
                     if (sql.string("select to_regnamespace('offprint') is null").equals("t")) {
                         sql.execute("create schema offprint");
@@ -60,7 +58,7 @@ public record Installer(Plan plan, Server server, Sql sql) {
                     sql.execute(SiteSql.TABLES);
                 }
                 sql.execute(settings());
-                if (found == null || !found.routines().equals(wanted().routines())) {
+                if (found == null || !found.routines().equals(wanted.routines())) {
                     sql.execute(SiteSql.FUNCTIONS);
                 }
                 grant();
@@ -74,8 +72,8 @@ public record Installer(Plan plan, Server server, Sql sql) {
                         destinations,
                         destinations,
                         server.name(),
-                        wanted().routines(),
-                        wanted().settings(),
+                        wanted.routines(),
+                        wanted.settings(),
                         FORMAT.version());
             });
         }
@@ -115,6 +113,14 @@ public record Installer(Plan plan, Server server, Sql sql) {
         sql.execute("commit");
     }
 
+    private Obstacles obstacles() {
+        return new Obstacles(plan, server, sql);
+    }
+
+    private Optional<String> installedAs() {
+        return installed().map(Installed::server);
+    }
+
     private String settings() {
         return SiteSettings.of(plan, server, sql.string("select current_user")).function();
     }
@@ -122,7 +128,8 @@ public record Installer(Plan plan, Server server, Sql sql) {
     private Installed wanted() {
         // A role that was dropped and made again has lost its grants.
         String roles = sql.string(
-                "select array(select oid from pg_roles where rolname = any (?::text[]) order by 1)::text", roles());
+                "select array(select oid from pg_roles where rolname = any (?::text[]) order by 1)::text",
+                (Object) plan.rolesOn(server).toArray(String[]::new));
         return new Installed(
                 server.name(),
                 Ids.of(SiteSql.FUNCTIONS),
@@ -136,10 +143,6 @@ public record Installer(Plan plan, Server server, Sql sql) {
                     return new Installed(row.getString(1), row.getString(2), row.getString(3));
                 })
                 : Optional.empty();
-    }
-
-    private Object roles() {
-        return plan.rolesOn(server).toArray(String[]::new);
     }
 
     /** Default privileges may have opened what was created, and a role may have left the plan. */
@@ -156,113 +159,5 @@ public record Installer(Plan plan, Server server, Sql sql) {
                                     .formatted(SiteSql.OBJECTS))
                     .forEach(privilege -> sql.execute("grant " + privilege + to));
         }
-    }
-
-    private List<Finding> foreignRights() {
-        return sql
-                .list(
-                        """
-                select quote_ident(current_user), coalesce(
-                  (select format('GRANT %I TO %I;', pg_get_userbyid(relowner), current_user) from pg_class
-                   where relnamespace = n and relname = 'broker_site' and not pg_has_role(relowner, 'usage')),
-                  case when n is null and not has_database_privilege(current_database(), 'create')
-                       then format('GRANT CREATE ON DATABASE %I TO %I;', current_database(), current_user)
-                       when not (has_schema_privilege(n, 'create') and has_schema_privilege(n, 'usage'))
-                       then format('GRANT USAGE, CREATE ON SCHEMA offprint TO %I;', current_user) end, '')
-                from to_regnamespace('offprint') n""",
-                        row -> Finding.problem(
-                                "role " + row.getString(1) + " may not install the broker on server \"" + server + "\"",
-                                row.getString(2)))
-                .stream()
-                .filter(finding -> !"".equals(finding.remedy()))
-                .toList();
-    }
-
-    private List<Finding> obstacles() {
-        List<Finding> findings = new ArrayList<>(foreignRights());
-        if (!findings.isEmpty()) {
-            return findings;
-        }
-        findings.addAll(sql.list(
-                "select name, quote_ident(name) from unnest(?::text[]) name where not exists (select from pg_roles where rolname = name)",
-                row -> Finding.problem(
-                        "server \"%s\" has no role \"%s\", which the broker names".formatted(server, row.getString(1)),
-                        "correct `senders` and `receivers`, or: CREATE ROLE " + row.getString(2) + ";"),
-                roles()));
-        findings.addAll(closedRoles());
-        if (!SiteSessions.hasBroker(sql)) {
-            findings.addAll(squatters());
-        }
-        installed().ifPresent(found -> {
-            if (!found.server().equals(server.name())) {
-                findings.add(Finding.problem(
-                        "the database of server \"%s\" has the queues of server \"%s\", and other servers know it by that name"
-                                .formatted(server, found.server()),
-                        "give a database one name in `broker.queues`; if it was renamed or copied, run there: UPDATE offprint.broker_site SET server = "
-                                + Quoting.literal(server.name()) + ";"));
-            }
-            findings.addAll(stranded());
-        });
-        return findings;
-    }
-
-    /** Those that an activation is to run as, and Offprint's role can't become. */
-    private List<Finding> closedRoles() {
-        Object wanted = plan.queuesOn(server).stream()
-                .flatMap(queue -> Stream.ofNullable(queue.activation()))
-                .flatMap(activation -> Stream.ofNullable(activation.role()))
-                .toArray(String[]::new);
-        return sql.list(
-                "select quote_ident(rolname), quote_ident(current_user) from pg_roles where rolname = any (?::text[]) and not pg_has_role(oid, 'member')",
-                row -> Finding.problem(
-                        "role %s can't run an activation procedure as role %s on server \"%s\""
-                                .formatted(row.getString(2), row.getString(1), server),
-                        "GRANT %s TO %s;".formatted(row.getString(1), row.getString(2))),
-                wanted);
-    }
-
-    /** The broker's functions run with Offprint's rights, and these roles could replace what they call. */
-    private List<Finding> squatters() {
-        return sql.list(
-                """
-                select kind, name, owner::regrole::text, quote_ident(current_user) from (
-                  select 'schema' as kind, 'offprint' as name, nspowner as owner from pg_namespace where nspname = 'offprint'
-                  union all select kind, name, owner from (%s) o) owned
-                where not pg_has_role(owner, current_user, 'member')""".formatted(SiteSql.OBJECTS),
-                row -> Finding.problem(
-                        "role %s owns the %s %s on server \"%s\", and would gain the rights of role %s through the broker's functions"
-                                .formatted(
-                                        row.getString(3), row.getString(1), row.getString(2), server, row.getString(4)),
-                        "see what it holds, and then: ALTER %s %s OWNER TO %s;"
-                                .formatted(
-                                        row.getString(1).toUpperCase(Locale.ROOT),
-                                        row.getString(2),
-                                        row.getString(4))));
-    }
-
-    /** So that a typing error leaves no conversation where nobody can receive from it. */
-    private List<Finding> stranded() {
-        List<Finding> findings = new ArrayList<>();
-        // A dialog within the database knows its target's queue before the first message opens that side.
-        String conversations = """
-                select service, queue, count(*) from (
-                  select service, queue from offprint.broker_endpoint union all
-                  select far_service collate "C", far_queue from offprint.broker_endpoint
-                  where side = 'initiator' and sent = 0 and far_server is null) sides
-                group by 1, 2 order by 1, 2""";
-        sql.list(conversations, row -> {
-            BrokerService service = plan.services().get(row.getString(1));
-            if (service == null
-                    || !service.queue().server().equals(server)
-                    || !service.queue().name().equals(row.getString(2))) {
-                findings.add(Finding.problem(
-                        "service \"%s\" has %d conversations in queue \"%s\" on server \"%s\", and the configuration no longer has it there"
-                                .formatted(row.getString(1), row.getLong(3), row.getString(2), server),
-                        "put it back, or end them first: SELECT offprint.end_conversation(handle) FROM offprint.conversations WHERE service = %1$s OR (far_service = %1$s AND sent = 0);"
-                                .formatted(Quoting.literal(row.getString(1)))));
-            }
-            return true;
-        });
-        return findings;
     }
 }

@@ -46,9 +46,13 @@ public final class SiteSessions {
         return OwnSchema.has(sql, "broker_site");
     }
 
-    static void requireBroker(Sql sql, Server server) {
-        if (!hasBroker(sql)) {
-            throw ReplicationException.stop("server \"" + server + "\" has no queues yet; run `offprint sync`");
-        }
+    /** Fails unless the server has the broker. */
+    static Sql openInstalled(Server server, Lifetime lifetime) {
+        Sql sql = open(server, lifetime);
+        return Connections.configured(sql, () -> {
+            if (!hasBroker(sql)) {
+                throw ReplicationException.stop("server \"" + server + "\" has no queues yet; run `offprint sync`");
+            }
+        });
     }
 }

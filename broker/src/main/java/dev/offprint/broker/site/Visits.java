@@ -4,7 +4,6 @@ import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Server;
 import dev.offprint.jdbc.Sql;
-import dev.offprint.postgres.connect.Connections;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -94,8 +93,7 @@ public final class Visits implements AutoCloseable {
             }
             sql.close();
         }
-        Sql sql = SiteSessions.open(server, lifetime);
-        return Connections.configured(sql, () -> SiteSessions.requireBroker(sql, server));
+        return SiteSessions.openInstalled(server, lifetime);
     }
 
     private BlockingQueue<Sql> spare(Server server) {

@@ -285,9 +285,9 @@ public final class Courier implements AutoCloseable {
         }
 
         private void refuseGap() {
-            source.gapAfter(start.at(committed)).ifPresent(gap -> {
+            if (source.gapAfter(start.at(committed)).isPresent()) {
                 throw new Lost("the log was begun anew");
-            });
+            }
         }
     }
 
