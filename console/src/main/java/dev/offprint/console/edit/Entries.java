@@ -29,7 +29,11 @@ public final class Entries {
     }
 
     public static boolean flag(Declaration declaration, String key) {
-        return text(declaration, key).matches("(?i)true|yes|on");
+        return isTrue(text(declaration, key));
+    }
+
+    static boolean isTrue(String value) {
+        return value.strip().matches("(?i)true|yes|on");
     }
 
     public static String text(JsonNode value) {

@@ -54,6 +54,12 @@ public record Key(
         return new Key(name, label, kind, hint, example, offered);
     }
 
+    /** With one more choice. */
+    public Key or(String value, String words) {
+        return among(Stream.concat(choices.stream(), Stream.of(new Choice(value, words)))
+                .toList());
+    }
+
     public boolean isSecret() {
         return kind == Kind.SECRET || kind == Kind.SECRET_LINES || kind == Kind.SECRET_PAIRS;
     }
@@ -92,7 +98,7 @@ public record Key(
                 form.with(
                         name,
                         values.stream()
-                                .filter(value -> value.strip().matches("(?i)true|yes|on"))
+                                .filter(Entries::isTrue)
                                 .map(value -> "true")
                                 .toList());
             case TEXT, CODE, LINES, URL, ONE, MANY, SECRET, SECRET_LINES, SECRET_PAIRS -> form.with(name, values);

@@ -200,13 +200,11 @@ public final class Publishing {
             boolean misnamed = Mistake.behind(e)
                     .filter(mistake -> mistake.path().endsWith(".as"))
                     .isPresent();
-            (misnamed
-                            ? IntStream.range(0, articles.size())
-                                    .mapToObj(i -> "as." + i)
-                                    .filter(form::has)
-                                    .toList()
-                            : List.<String>of())
-                    .forEach(field -> form = form.refusing(field, e));
+            for (int i = 0; i < articles.size(); i++) {
+                if (misnamed && form.has("as." + i)) {
+                    form = form.refusing("as." + i, e);
+                }
+            }
             if (!form.isRefused()) {
                 form = form.refusing(Fields.ofEntry(e, "publications." + name, List.of("restricted_to")), e);
             }

@@ -23,7 +23,6 @@ import dev.offprint.service.operations.Declaring;
 import dev.offprint.service.operations.Designing;
 import dev.offprint.service.operations.Operation;
 import dev.offprint.service.operations.Pulling;
-import dev.offprint.service.operations.Watching;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -39,53 +38,28 @@ public final class Subscribing {
 
     /** What a subscription can be told, with what most leave alone last. */
     public static final List<Key> OPTIONS = List.of(
-            one(
-                            "deliver",
-                            "Delivery",
-                            "",
-                            "What suits the server",
-                            "rows",
-                            "Rows, into tables",
-                            "events",
-                            "Events, one for each change",
-                            "tracking",
-                            "Change tracking, by version")
+            Key.of("deliver", "Delivery", Key.Kind.ONE)
+                    .or("", "What suits the server")
+                    .or("rows", "Rows, into tables")
+                    .or("events", "Events, one for each change")
+                    .or("tracking", "Change tracking, by version")
                     .hint("A database gets rows by default, and Kafka or a folder events."),
-            one(
-                    "sync",
-                    "First synchronization",
-                    "",
-                    "Automatic: copy the tables now",
-                    "manual",
-                    "Manual: write files that I load",
-                    "none",
-                    "None: the rows are there already",
-                    "refresh",
-                    "Refresh: only snapshots, and no log"),
-            one(
-                    "existing",
-                    "If a table there holds rows",
-                    "",
-                    "Stop, and touch nothing",
-                    "keep",
-                    "Keep its rows",
-                    "truncate",
-                    "Truncate it",
-                    "delete",
-                    "Delete its rows",
-                    "drop",
-                    "Drop it, and create it anew"),
-            one(
-                    "ddl.mode",
-                    "Schema changes",
-                    "",
-                    "As the distributor's default",
-                    "automatic",
-                    "Follow them at once",
-                    "on-demand",
-                    "Wait for my word",
-                    "off",
-                    "Never alter the subscriber"),
+            Key.of("sync", "First synchronization", Key.Kind.ONE)
+                    .or("", "Automatic: copy the tables now")
+                    .or("manual", "Manual: write files that I load")
+                    .or("none", "None: the rows are there already")
+                    .or("refresh", "Refresh: only snapshots, and no log"),
+            Key.of("existing", "If a table there holds rows", Key.Kind.ONE)
+                    .or("", "Stop, and touch nothing")
+                    .or("keep", "Keep its rows")
+                    .or("truncate", "Truncate it")
+                    .or("delete", "Delete its rows")
+                    .or("drop", "Drop it, and create it anew"),
+            Key.of("ddl.mode", "Schema changes", Key.Kind.ONE)
+                    .or("", "As the distributor's default")
+                    .or("automatic", "Follow them at once")
+                    .or("on-demand", "Wait for my word")
+                    .or("off", "Never alter the subscriber"),
             Key.of("distribution.schedule", "Deliver changes", Key.Kind.CODE)
                     .example("continuous")
                     .hint("Or an interval, as in `10m`, or cron, as in `0 3 * * *`."),
@@ -97,31 +71,23 @@ public final class Subscribing {
             action("ddl.modify", "Changed names, types and keys"),
             Key.of("validate", "Validate", Key.Kind.CODE).example("on-demand"),
             Key.of("articles", "Only these articles", Key.Kind.LIST).example("all"),
-            one("agent", "Distribution agent", "", "Shared with others from this publisher", "independent", "Its own"),
+            Key.of("agent", "Distribution agent", Key.Kind.ONE)
+                    .or("", "Shared with others from this publisher")
+                    .or("independent", "Its own"),
             Key.of("protect", "Refuse others' writes to its tables", Key.Kind.FLAG),
             Key.of("pass_over", "Pass over these errors", Key.Kind.MANY)
-                    .among(Choice.pairs("duplicate-key", "A duplicate key", "missing-row", "A missing row"))
+                    .or("duplicate-key", "A duplicate key")
+                    .or("missing-row", "A missing row")
                     .hint("The subscriber may then differ from the publisher."),
-            one(
-                    "events.before",
-                    "Events: the row before an update",
-                    "",
-                    "As the distributor's default",
-                    "combined",
-                    "In the same event",
-                    "separate",
-                    "In an event of its own",
-                    "none",
-                    "Left out"),
-            one(
-                    "events.times",
-                    "Events: times",
-                    "",
-                    "As the distributor's default",
-                    "iso",
-                    "As ISO 8601 text",
-                    "epoch",
-                    "As numbers"),
+            Key.of("events.before", "Events: the row before an update", Key.Kind.ONE)
+                    .or("", "As the distributor's default")
+                    .or("combined", "In the same event")
+                    .or("separate", "In an event of its own")
+                    .or("none", "Left out"),
+            Key.of("events.times", "Events: times", Key.Kind.ONE)
+                    .or("", "As the distributor's default")
+                    .or("iso", "As ISO 8601 text")
+                    .or("epoch", "As numbers"),
             Key.of("events.prefix", "Events: prefix of topics or files", Key.Kind.CODE)
                     .example("the subscription's name"),
             Key.of("events.partitions", "Events: partitions of a new topic", Key.Kind.CODE)
@@ -133,14 +99,12 @@ public final class Subscribing {
                     .hint("Only an admin can set it."),
             Key.of("tracking.retention", "Tracking: keep changes for", Key.Kind.CODE)
                     .example("2d"),
-            one("tracking.cleanup", "Tracking: older changes", "", "Delete them", "false", "Keep them"),
-            one(
-                    "tracking.columns",
-                    "Tracking: an update's columns",
-                    "",
-                    "Name those that changed",
-                    "false",
-                    "Don't name them"));
+            Key.of("tracking.cleanup", "Tracking: older changes", Key.Kind.ONE)
+                    .or("", "Delete them")
+                    .or("false", "Keep them"),
+            Key.of("tracking.columns", "Tracking: an update's columns", Key.Kind.ONE)
+                    .or("", "Name those that changed")
+                    .or("false", "Don't name them"));
 
     public static final int USUAL_OPTIONS = 6;
 
@@ -188,12 +152,11 @@ public final class Subscribing {
         form = visit.form();
     }
 
-    private static Key one(String name, String label, String... choices) {
-        return Key.of(name, label, Key.Kind.ONE).among(Choice.pairs(choices));
-    }
-
     private static Key action(String name, String label) {
-        return one(name, label, "", "As the distributor's default", "perform", "Follow", "ignore", "Ignore");
+        return Key.of(name, label, Key.Kind.ONE)
+                .or("", "As the distributor's default")
+                .or("perform", "Follow")
+                .or("ignore", "Ignore");
     }
 
     public static void mount(Routes routes) {
@@ -237,9 +200,8 @@ public final class Subscribing {
             choose();
             return;
         }
-        Set<String> taken = visit.call(Watching.STATUS, new Watching.Which(null)).subscriptions().stream()
-                .map(Status.OfSubscription::name)
-                .collect(toSet());
+        Set<String> taken =
+                visit.subscriptions().stream().map(Status.OfSubscription::name).collect(toSet());
         form.all("server").stream()
                 .map(this::name)
                 .filter(taken::contains)

@@ -7,7 +7,6 @@ import dev.offprint.core.apply.Activity;
 import dev.offprint.core.config.Amounts;
 import dev.offprint.service.Status;
 import dev.offprint.service.operations.Tracing;
-import dev.offprint.service.operations.Watching;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +26,7 @@ public record Edge(Status.OfSubscription status, @Nullable Double speed, Activit
 
     /** The worst off first. */
     static List<Edge> all(Visit visit, Tracing.Pulse pulse) {
-        return visit.call(Watching.STATUS, new Watching.Which(null)).subscriptions().stream()
+        return visit.subscriptions().stream()
                 .map(status -> of(status, pulse))
                 .sorted(Comparator.comparing((Edge edge) ->
                                 edge.needsAttention() ? TROUBLED.indexOf(edge.status.state()) : TROUBLED.size())
@@ -48,7 +47,7 @@ public record Edge(Status.OfSubscription status, @Nullable Double speed, Activit
     }
 
     /** A puller that has left of its own accord doesn't. */
-    public boolean needsAttention() {
+    boolean needsAttention() {
         return TROUBLED.contains(status.state()) && !(status.pull() != null && status.state() == Status.State.WAITING);
     }
 
@@ -62,11 +61,9 @@ public record Edge(Status.OfSubscription status, @Nullable Double speed, Activit
             long all = copying.articles().stream()
                     .mapToLong(Activity.Loaded::estimated)
                     .sum();
-            return 100
-                            * copying.articles().stream()
-                                    .mapToLong(Activity.Loaded::read)
-                                    .sum()
-                            / Math.max(1, all) + "% copied";
+            long read =
+                    copying.articles().stream().mapToLong(Activity.Loaded::read).sum();
+            return 100 * read / Math.max(1, all) + "% copied";
         }
         return speed == null ? Words.NONE : Words.speed(isFlowing() ? speed : 0);
     }

@@ -4,7 +4,6 @@ import dev.offprint.console.edit.Desk;
 import dev.offprint.console.edit.Editor;
 import dev.offprint.console.edit.Entries;
 import dev.offprint.console.edit.Key;
-import dev.offprint.console.web.Choice;
 import dev.offprint.console.web.Routes;
 import dev.offprint.service.Status;
 import dev.offprint.service.access.Role;
@@ -12,7 +11,6 @@ import dev.offprint.service.config.Declaration;
 import dev.offprint.service.config.Section;
 import dev.offprint.service.operations.Declaring;
 import dev.offprint.service.operations.Inspecting;
-import dev.offprint.service.operations.Watching;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,11 +40,10 @@ public final class ServerPages {
                     .example("ann: ann_at_shop:her password")
                     .hint("A login, and its user and password here, on each line. A file needs the login alone."),
             Key.of("other_logins", "Other logins' queries", Key.Kind.ONE)
-                    .among(List.of(
-                            new Choice("", "Are refused"),
-                            new Choice("anonymous", "Connect with no credentials"),
-                            new Choice("caller", "Pass on their own name and password"),
-                            new Choice("fixed", "Use one account"))),
+                    .or("", "Are refused")
+                    .or("anonymous", "Connect with no credentials")
+                    .or("caller", "Pass on their own name and password")
+                    .or("fixed", "Use one account"),
             Key.of("fixed_account", "That one account", Key.Kind.SECRET).hint("As `user:password`."));
 
     private static final List<Key> DISTRIBUTOR = List.of(
@@ -110,8 +107,7 @@ public final class ServerPages {
                                 visit.call(Declaring.DISTRIBUTORS.list()),
                                 visit.call(Declaring.SERVERS.list()),
                                 visit.call(Declaring.PUBLICATIONS.list()),
-                                visit.call(Watching.STATUS, new Watching.Which(null))
-                                        .subscriptions())));
+                                visit.subscriptions())));
         routes.get("/servers/check", Role.OWNER, visit -> visit.show("check", visit.call(Inspecting.CHECK)));
         new Editor(Section.SERVERS, Desk.of(Declaring.SERVERS), "/servers", "/servers", visit -> SERVER)
                 .mount(
@@ -132,8 +128,7 @@ public final class ServerPages {
                         new Publications(
                                 visit.call(Declaring.PUBLICATIONS.list()),
                                 visit.call(Declaring.SUBSCRIPTIONS.list()),
-                                visit.call(Watching.STATUS, new Watching.Which(null))
-                                        .subscriptions())));
+                                visit.subscriptions())));
         new Editor(
                         Section.PUBLICATIONS,
                         Desk.of(Declaring.PUBLICATIONS),

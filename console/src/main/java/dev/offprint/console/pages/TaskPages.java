@@ -21,7 +21,6 @@ import dev.offprint.service.config.Section;
 import dev.offprint.service.operations.Declaring;
 import dev.offprint.service.operations.Operation;
 import dev.offprint.service.operations.Scheduling;
-import dev.offprint.service.operations.Watching;
 import dev.offprint.service.tasks.Board;
 import java.util.List;
 import java.util.Locale;
@@ -36,7 +35,7 @@ public final class TaskPages {
     /** With what the caller may do to it. */
     public record Row(Board.OfTask task, boolean manages, boolean own) {
         /** One that runs for as long as the distributor does is no part of the queue. */
-        public boolean isInQueue() {
+        private boolean isInQueue() {
             return task.state() == Board.State.QUEUED
                     || (task.state() == Board.State.RUNNING && !task.schedule().equals(Schedule.CONTINUOUS.text()));
         }
@@ -96,7 +95,7 @@ public final class TaskPages {
     }
 
     private static void tasks(Visit visit) {
-        Map<String, String> subscribers = visit.call(Watching.STATUS, new Watching.Which(null)).subscriptions().stream()
+        Map<String, String> subscribers = visit.subscriptions().stream()
                 .collect(toMap(Status.OfSubscription::name, Status.OfSubscription::subscriber));
         List<Row> rows = visit.call(Scheduling.TASKS).stream()
                 .map(task -> new Row(

@@ -15,7 +15,6 @@ import dev.offprint.service.access.Role;
 import dev.offprint.service.operations.Inspecting;
 import dev.offprint.service.operations.Operation;
 import dev.offprint.service.operations.Tracing;
-import dev.offprint.service.operations.Watching;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +69,7 @@ public final class ValidationPages {
         Map<String, Verdicts.Kept> kept = visit.call(Inspecting.VALIDATIONS).stream()
                 .collect(toMap(each -> each.verdict().subscription(), each -> each));
         List<String> managed = TransactionPages.managed(visit);
-        return visit.call(Watching.STATUS, new Watching.Which(null)).subscriptions().stream()
+        return visit.subscriptions().stream()
                 .filter(each -> each.deliver().equals("rows") && managed.contains(each.name()))
                 .map(each -> new Result(each.name(), kept.get(each.name())))
                 .sorted(Comparator.comparing((Result each) -> !each.state().equals("differs"))

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.offprint.core.Json;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
+import dev.offprint.service.Status;
 import dev.offprint.service.access.Caller;
 import dev.offprint.service.access.Codes;
 import dev.offprint.service.access.Denial;
@@ -15,6 +16,7 @@ import dev.offprint.service.http.Api;
 import dev.offprint.service.operations.Distributing;
 import dev.offprint.service.operations.Office;
 import dev.offprint.service.operations.Operation;
+import dev.offprint.service.operations.Watching;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
@@ -160,6 +162,11 @@ public final class Visit {
 
     public <O> O call(Operation<Operation.Nothing, O> operation) {
         return call(operation, new Operation.Nothing());
+    }
+
+    /** The status of each, declared or not. */
+    public List<Status.OfSubscription> subscriptions() {
+        return call(Watching.STATUS, new Watching.Which(null)).subscriptions();
     }
 
     /** Empty where the operation says that there is no such thing. */

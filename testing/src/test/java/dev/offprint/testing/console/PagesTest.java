@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What the pages show and do, asked without a browser. */
@@ -112,46 +113,29 @@ class PagesTest extends Scenario<SqliteDb, SqliteDb> {
         SqliteDb other = anotherSubscriber();
         Served served = Served.listening(rig.without("s").server("other", other.url()));
         Visitor ada = Visitor.admin(served);
+        List<String> fields = List.of(
+                "server",
+                "pub",
+                "article",
+                "\"t\"",
+                "article",
+                "\"*\"",
+                "columns.0",
+                "id",
+                "columns.0",
+                "v",
+                "where.0",
+                "v = 'in'",
+                "name",
+                "q",
+                "save",
+                "true");
         ada.post(
                         ROWS,
-                        "server",
-                        "pub",
-                        "article",
-                        "\"t\"",
-                        "article",
-                        "\"*\"",
-                        "columns.0",
-                        "id",
-                        "columns.0",
-                        "v",
-                        "where.0",
-                        "v = 'in'",
-                        "as.0",
-                        "a.b.c",
-                        "name",
-                        "q",
-                        "save",
-                        "true")
+                        Stream.concat(fields.stream(), Stream.of("as.0", "a.b.c"))
+                                .toArray(String[]::new))
                 .is(422, "error-as.0");
-        ada.post(
-                        ROWS,
-                        "server",
-                        "pub",
-                        "article",
-                        "\"t\"",
-                        "article",
-                        "\"*\"",
-                        "columns.0",
-                        "id",
-                        "columns.0",
-                        "v",
-                        "where.0",
-                        "v = 'in'",
-                        "name",
-                        "q",
-                        "save",
-                        "true")
-                .is(200, "saved publication q");
+        ada.post(ROWS, fields.toArray(String[]::new)).is(200, "saved publication q");
         ada.get("/publications/guide/tables?edit=q").is(200, "where: v = 'in'", "exclude: t");
         ada.post(REVIEW, "publication", "q", "server", "sub", "distribution.schedule", "often")
                 .is(422, "error-distribution.schedule");
