@@ -5,14 +5,16 @@
     <!-- The Debian package is made of this. -->
     <format>dir</format>
   </formats>
-  <files>
-    <file>
-      <source>src/archive/README.txt</source>
-      <outputDirectory>share/doc/offprint/third-party</outputDirectory>
-      <fileMode>0644</fileMode>
-    </file>
-  </files>
   <fileSets>
+    <fileSet>
+      <directory>src/archive</directory>
+      <outputDirectory>share/doc/offprint/third-party</outputDirectory>
+      <includes>
+        <include>*.txt</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
     <fileSet>
       <directory>src/archive/bin</directory>
       <outputDirectory>bin</outputDirectory>
