@@ -26,7 +26,7 @@ public final class Starter {
     public static final String SUBSCRIPTION = "copy";
 
     private static final Pattern BEFORE_HOST = Pattern.compile("(://[^:/?]*):[^/?]*@");
-    private static final Pattern AS_OPTION = Pattern.compile("(?i)([?&](ssl)?password=)[^&]*|(;password=)[^;]*");
+    private static final Pattern AS_OPTION = Pattern.compile("(?i)([?&](ssl)?password=)[^&]*|(;password=)(?!\\{)[^;]*");
 
     private final Server publisher;
     private final Server subscriber;
@@ -103,10 +103,10 @@ public final class Starter {
 
     private static String entry(Server server, Set<String> variables) {
         String url = withoutPasswords(server, variables);
-        if (server.password() != null) {
-            variables.add(variable(server, ""));
-        }
         String variable = variable(server, "");
+        if (server.password() != null) {
+            variables.add(variable);
+        }
         return "  " + server.name() + ":\n    url: " + Json.write(url)
                 + (variables.contains(variable) ? "\n    password: \"${" + variable + "}\"" : "");
     }
@@ -116,10 +116,16 @@ public final class Starter {
             variables.add(variable(server, ""));
             return "$1@";
         });
-        return AS_OPTION.matcher(url).replaceAll(found -> {
+        String rest = AS_OPTION.matcher(url).replaceAll(found -> {
             boolean ofKey = found.group(2) != null;
             variables.add(variable(server, ofKey ? "SSL_" : ""));
             return ofKey ? "$1\\${" + variable(server, "SSL_") + "}" : found.group(1) != null ? "$1" : "";
+        });
+        // Other drivers' spellings may not be the account's password, so they keep their place in the URL.
+        return UrlSecrets.replaced(rest, number -> {
+            String variable = variable(server, "URL_") + (number == 1 ? "" : "_" + number);
+            variables.add(variable);
+            return "${" + variable + "}";
         });
     }
 

@@ -9,10 +9,10 @@ import java.util.stream.IntStream;
 /** Finds the passwords that a server's URL may hold, in the spellings of the common drivers. */
 public final class UrlSecrets {
     private static final Pattern SECRET =
-            Pattern.compile("(?i)(://[^:/?@]*+:)([^/?]*(?=@)|[^?;]*(?=@))|(jdbc:oracle:\\w++:[^/@]++/)(.*)(?=@)"
-                    + "|([?&][\\w.]{0,40}(?:pass|pwd|secret|token)\\w*+=)([^&]*+)"
+            Pattern.compile("(?i)(://[^:/?]*+:)([^/?]*(?=@)|[^?;]*(?=@))|(jdbc:oracle:\\w++:[^/@]++/)(.*)(?=@)"
+                    + "|([?&][\\w.]{0,40}(?:(?:pass|pwd|secret|token)\\w*+|jaas\\.config|\\.key)=)([^&]*+)"
                     + "|([;:(,][\\w.]{0,40}(?:pass|pwd|secret|token)\\w*+=)(\\{(?:[^}]|}})*+}|[^;]*+)");
-    private static final Pattern VARIABLE = Pattern.compile("\\$\\{\\w+}");
+    private static final Pattern NO_SECRET = Pattern.compile("(\\$\\{\\w+})?");
 
     private UrlSecrets() {}
 
@@ -25,7 +25,7 @@ public final class UrlSecrets {
         return masked(url).equals(url) && !replaced(url, number -> "").equals(url);
     }
 
-    /** Each is replaced by what its number gives, from 1. One that only names an environment variable stays. */
+    /** Each is replaced by what its number gives, from 1. One that is empty, or only names an environment variable, stays. */
     static String replaced(String url, IntFunction<String> standIn) {
         AtomicInteger count = new AtomicInteger();
         return SECRET.matcher(url).replaceAll(found -> {
@@ -34,7 +34,7 @@ public final class UrlSecrets {
                     .findFirst()
                     .orElseThrow();
             return Matcher.quoteReplacement(
-                    VARIABLE.matcher(found.group(lead + 1)).matches()
+                    NO_SECRET.matcher(found.group(lead + 1)).matches()
                             ? found.group()
                             : found.group(lead) + standIn.apply(count.incrementAndGet()));
         });
