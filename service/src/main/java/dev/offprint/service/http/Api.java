@@ -2,7 +2,6 @@ package dev.offprint.service.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.offprint.core.Json;
 import dev.offprint.core.Lifetime;
@@ -83,22 +82,15 @@ public final class Api implements Face {
 
     /** By the request's header alone. A long request asks again now and then, so that revoking a token ends it. */
     public static Caller authenticate(Context context, Office office) {
-        String[] header =
-                requireNonNullElse(context.header("Authorization"), "").strip().split("\\s+", 2);
-        if (header.length == 2 && header[0].equalsIgnoreCase("Bearer")) {
-            return office.gate().byToken(header[1]);
+        Optional<String> token = Credentials.token(context.header(Credentials.HEADER));
+        if (token.isPresent()) {
+            return office.gate().byToken(token.get());
         }
-        BasicAuthCredentials basic;
-        try {
-            basic = header[0].equalsIgnoreCase("Basic") ? context.basicAuthCredentials() : null;
-        } catch (IllegalArgumentException | IndexOutOfBoundsException malformed) {
-            basic = null;
-        }
-        if (basic == null) {
-            throw Denial.of(
-                    Denial.Reason.NO_LOGIN,
-                    "this needs a login: send the header `Authorization: Bearer TOKEN`, with a token from `offprint token add`");
-        }
+        BasicAuthCredentials basic = Credentials.basic(context)
+                .orElseThrow(
+                        () -> Denial.of(
+                                Denial.Reason.NO_LOGIN,
+                                "this needs a login: send the header `Authorization: Bearer TOKEN`, with a token from `offprint token add`"));
         return office.gate()
                 .byPassword(basic.getUsername(), basic.getPassword(), context.ip())
                 .caller(Caller.Proof.PASSWORD);
@@ -120,9 +112,9 @@ public final class Api implements Face {
                     operation.takesBody() ? body(context) : new byte[0],
                     context.queryParamMap(),
                     context.pathParamMap());
-            String password = caller.proof() == Caller.Proof.PASSWORD
-                    ? requireNonNull(context.basicAuthCredentials()).getPassword()
-                    : null;
+            String password = Credentials.basic(context)
+                    .map(BasicAuthCredentials::getPassword)
+                    .orElse(null);
             Optional<Distributing> elsewhere = Relaying.ALL.contains(operation) && caller.proof() == Caller.Proof.TOKEN
                     ? nodes.withBroker(office, context, listener)
                     : Optional.empty();

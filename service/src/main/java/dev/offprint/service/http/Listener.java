@@ -144,7 +144,7 @@ public final class Listener implements AutoCloseable {
     }
 
     /** Takes a certificate that has been renewed, and keeps the connections. */
-    public void renewCertificate() {
+    void renewCertificate() {
         List<Long> times = certificateTimes();
         if (tls != null && !times.equals(certificateTimes)) {
             SSLContext next = context(requireNonNull(listen.tls()));

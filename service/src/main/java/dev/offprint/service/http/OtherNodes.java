@@ -47,7 +47,7 @@ public final class OtherNodes {
         } else if (remotes.size() > MOST_KEPT) {
             remotes.clear();
         }
-        String token = String.valueOf(context.header("Authorization")).strip().split("\\s+", 2)[1];
+        String token = Credentials.token(context.header(Credentials.HEADER)).orElseThrow();
         return Optional.of(remotes.computeIfAbsent(
                 new Way(url(office, Duty.BROKER), token),
                 way -> new Remote(way.url(), way.token(), authority(office).orElse(null), listener)));
@@ -59,12 +59,9 @@ public final class OtherNodes {
         }
         Optional<Path> authority = authority(office);
         // A certificate that is renewed takes another client.
-        HttpClient client =
-                clients.computeIfAbsent(authority.map(file -> file.toFile().lastModified()), first -> {
-                    HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
-                    authority.map(Remote::trusting).ifPresent(builder::sslContext);
-                    return builder.build();
-                });
+        HttpClient client = clients.computeIfAbsent(
+                authority.map(file -> file.toFile().lastModified()),
+                first -> Remote.clientTrusting(authority.orElse(null)).build());
         return new Opening(
                 client.newWebSocketBuilder().connectTimeout(CONNECT_TIMEOUT).header(PASSED_ON, "yes"),
                 url(office, duty));

@@ -17,13 +17,13 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class Remote implements Distributing {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);
     private static final int LARGEST_PROBLEM = 1 << 20;
+    private static final int LAST_PORT = 65_535;
 
     private final String base;
     private final String token;
@@ -48,10 +49,7 @@ public final class Remote implements Distributing {
         this.base = base(url);
         this.token = token(token);
         this.lifetime = lifetime;
-        HttpClient.Builder builder =
-                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
-        Optional.ofNullable(authority).map(Remote::trusting).ifPresent(builder::sslContext);
-        client = builder.build();
+        client = clientTrusting(authority).connectTimeout(CONNECT_TIMEOUT).build();
     }
 
     /** A distributor's URL, checked, with no slash at its end. */
@@ -59,7 +57,22 @@ public final class Remote implements Distributing {
         if (!url.strip().matches("(?i)https?://([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?(/[\\w./~-]*)?")) {
             throw ReplicationException.usage("a distributor's URL looks like https://host:8477, with no login in it");
         }
-        return url.strip().replaceFirst("/+$", "");
+        String base = url.strip().replaceFirst("/+$", "");
+        if (!hasHostAndPort(base)) {
+            throw ReplicationException.usage(
+                    "a distributor's URL needs a host of letters, digits, dots and dashes, or an address, and a port of at most "
+                            + LAST_PORT);
+        }
+        return base;
+    }
+
+    /** As Java's client sees it, which takes no underscore in a host's name. */
+    private static boolean hasHostAndPort(String url) {
+        try {
+            return new URI(url).parseServerAuthority().getPort() <= LAST_PORT;
+        } catch (URISyntaxException e) {
+            return false;
+        }
     }
 
     /** Checked to be fit for a header. */
@@ -70,7 +83,13 @@ public final class Remote implements Distributing {
         return token.strip();
     }
 
-    public static SSLContext trusting(Path authority) {
+    /** For any connection to a distributor. With no authority, it trusts those that Java does. */
+    public static HttpClient.Builder clientTrusting(@Nullable Path authority) {
+        HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+        return authority == null ? builder : builder.sslContext(trusting(authority));
+    }
+
+    private static SSLContext trusting(Path authority) {
         try {
             return SSLFactory.builder()
                     .withTrustMaterial(PemUtils.loadTrustMaterial(authority))
@@ -163,17 +182,25 @@ public final class Remote implements Distributing {
 
     private <T> T read(HttpResponse<?> response, InputStream in, Reading<T> reading) throws IOException {
         if (!response.headers().firstValue("Content-Type").orElse("").matches("application/(json|x-ndjson).*")) {
-            throw new ReplicationException(
-                    response.statusCode() >= 500
-                            ? ReplicationException.Kind.UNREACHABLE
-                            : ReplicationException.Kind.STOP,
-                    base + " answered " + response.statusCode() + ", and not as an Offprint would; check the URL",
-                    null);
-        } else if (response.statusCode() != 200) {
-            throw Json.read(new String(in.readNBytes(LARGEST_PROBLEM), UTF_8), Problem.class)
-                    .failure();
+            throw foreign(response);
+        } else if (response.statusCode() == 200) {
+            return reading.read(in);
         }
-        return reading.read(in);
+        Problem problem;
+        try {
+            problem = Json.readWhole(new String(in.readNBytes(LARGEST_PROBLEM), UTF_8), Problem.class);
+        } catch (ReplicationException e) {
+            throw foreign(response);
+        }
+        throw problem.failure();
+    }
+
+    /** Of a proxy, or of another program at that address. */
+    private ReplicationException foreign(HttpResponse<?> response) {
+        return new ReplicationException(
+                response.statusCode() >= 500 ? ReplicationException.Kind.UNREACHABLE : ReplicationException.Kind.STOP,
+                base + " answered " + response.statusCode() + ", and not as an Offprint would; check the URL",
+                null);
     }
 
     private ReplicationException unreachable(Throwable cause) {

@@ -1,7 +1,5 @@
 package dev.offprint.service.linked;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.linked.avatica.Avatica;
@@ -12,6 +10,7 @@ import dev.offprint.service.access.Denial;
 import dev.offprint.service.access.Logins;
 import dev.offprint.service.access.Role;
 import dev.offprint.service.http.Api;
+import dev.offprint.service.http.Credentials;
 import dev.offprint.service.http.Face;
 import dev.offprint.service.http.Problem;
 import dev.offprint.service.operations.Office;
@@ -19,7 +18,6 @@ import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import io.javalin.security.BasicAuthCredentials;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The route of Avatica's JDBC driver. Its password is a login's, or a token. */
@@ -63,18 +61,15 @@ public final class AvaticaFace implements Face {
         if (context.header("Origin") != null) {
             throw Denial.forbidden("this route is for JDBC drivers, and not for browsers");
         }
-        BasicAuthCredentials basic =
-                String.valueOf(context.header("Authorization")).regionMatches(true, 0, "Basic ", 0, 6)
-                        ? context.basicAuthCredentials()
-                        : null;
-        Optional<Caller> byToken = basic == null
-                ? Optional.of(Api.authenticate(context, office))
-                : Optional.of(basic.getPassword())
-                        .filter(secret -> secret.matches("offprint_\\w{61}"))
-                        .map(office.gate()::byToken);
-        Caller caller = byToken.orElseGet(() -> byPassword(requireNonNull(basic), context.ip(), office));
+        BasicAuthCredentials basic = Credentials.basic(context).orElse(null);
+        Caller caller = basic == null
+                ? Api.authenticate(context, office)
+                : basic.getPassword().matches("offprint_\\w{61}")
+                        ? office.gate().byToken(basic.getPassword())
+                        : byPassword(basic, context.ip(), office);
         Office.admit(caller, Role.OWNER);
-        return Visitors.of(caller, basic == null || byToken.isPresent() ? null : basic.getPassword());
+        return Visitors.of(
+                caller, basic != null && caller.proof() == Caller.Proof.PASSWORD ? basic.getPassword() : null);
     }
 
     /** Every request repeats the password, and the slow hash would take longer than most statements. */

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
+import dev.offprint.core.Lifetime;
 import dev.offprint.service.access.Role;
 import dev.offprint.service.access.Throttle;
 import dev.offprint.service.config.ConfigurationFile;
@@ -15,6 +17,8 @@ import dev.offprint.testing.Served;
 import dev.offprint.testing.SqliteDb;
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -215,10 +219,32 @@ class ApiTest extends Scenario<PostgresDb, SqliteDb> {
         served.ask(admin, "GET /api/history?limit=many").is(400, "`limit`");
         served.ask(admin, "GET /api/history?limt=1").is(400, "unknown key");
         served.send("Basic !", "GET /api/me", "").is(401);
+        served.send("Basic !", "POST /avatica", "").is(401);
 
         Rig.eventually(() -> served.send(basic.apply("olga:a wrong guess"), "GET /api/me", "")
                 .is(429, "try again in"));
         served.send(basic.apply("admin:" + Served.PASSWORD), "GET /api/me", "").is(200);
+    }
+
+    @Test
+    void anotherProgramAtTheUrlIsNamedAsSuch() throws IOException {
+        HttpServer proxy = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        proxy.createContext("/", exchange -> {
+            exchange.getResponseHeaders().add("Content-Type", "application/json");
+            exchange.sendResponseHeaders(403, 0);
+            exchange.getResponseBody().write("{\"message\": \"Forbidden\"}".getBytes(UTF_8));
+            exchange.close();
+        });
+        proxy.start();
+        own(() -> proxy.stop(0));
+        Rig.execute(
+                        new Lifetime(),
+                        "status",
+                        "--url",
+                        "http://127.0.0.1:" + proxy.getAddress().getPort(),
+                        "--token",
+                        "any")
+                .failed("answered 403, and not as an Offprint would");
     }
 
     @Test

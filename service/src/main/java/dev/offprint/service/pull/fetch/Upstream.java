@@ -59,9 +59,7 @@ public record Upstream(
     }
 
     HttpClient client() {
-        HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
-        Optional.ofNullable(authority).map(Remote::trusting).ifPresent(builder::sslContext);
-        return builder.build();
+        return Remote.clientTrusting(authority).build();
     }
 
     /** Says whose failure it is. A mistake there is none of this side's call. */

@@ -79,12 +79,12 @@ final class Guest {
         }
     }
 
-    private Caller authenticate() {
+    /** An unchanged caller keeps its identity, by which {@link Answering} knows that its pass still holds. */
+    private void authenticate() {
         Caller now = office.gate().byToken(token);
         if (!now.equals(caller)) {
             caller = now;
         }
-        return now;
     }
 
     private void receive(Frame frame) {
@@ -119,7 +119,7 @@ final class Guest {
 
     private void answer(Question question, Reply reply) {
         try {
-            var unused = authenticate();
+            authenticate();
             if (question instanceof Question.Hello hello) {
                 greet(hello);
             } else {

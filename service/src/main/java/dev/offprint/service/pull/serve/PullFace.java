@@ -6,6 +6,7 @@ import dev.offprint.core.cluster.Duty;
 import dev.offprint.core.pull.Refusal;
 import dev.offprint.service.access.Caller;
 import dev.offprint.service.access.Role;
+import dev.offprint.service.http.Credentials;
 import dev.offprint.service.http.Face;
 import dev.offprint.service.http.OtherNodes;
 import dev.offprint.service.operations.Office;
@@ -48,7 +49,8 @@ public final class PullFace implements Face {
         });
         server.routes.wsBeforeUpgrade(Link.PATH, context -> {
             office.catchUp();
-            Office.admit(office.gate().byToken(token(context.header("Authorization"))), Role.OWNER);
+            String token = Credentials.token(context.header(Credentials.HEADER)).orElse("");
+            Office.admit(office.gate().byToken(token), Role.OWNER);
             if (!Link.VERSION.equals(context.queryParam("version"))) {
                 throw new HttpResponseException(426, "this distributor speaks version " + Link.VERSION);
             }
@@ -76,10 +78,6 @@ public final class PullFace implements Face {
         return Optional.ofNullable(context.<Conduit>attribute(CONDUIT));
     }
 
-    private static String token(@Nullable String header) {
-        return Objects.requireNonNullElse(header, "").strip().replaceFirst("(?i)^Bearer\\s+", "");
-    }
-
     private static Optional<Link> link(WsContext context) {
         return Optional.ofNullable(context.<Guest>attribute(GUEST)).map(Guest::link);
     }
@@ -87,7 +85,7 @@ public final class PullFace implements Face {
     private void connect(WsContext context, Office office, Lifetime lifetime) {
         Link.Transport transport = transport(context.session);
         try {
-            String token = token(context.header("Authorization"));
+            String token = Credentials.token(context.header(Credentials.HEADER)).orElse("");
             Caller caller = office.gate().byToken(token);
             Semaphore turns = links.computeIfAbsent(caller.name(), name -> new Semaphore(MOST_LINKS_PER_LOGIN));
             if (!turns.tryAcquire()) {
