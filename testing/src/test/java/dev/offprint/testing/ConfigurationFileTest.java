@@ -10,7 +10,11 @@ import dev.offprint.core.config.Existing;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.postgres.connect.PostgresUrl;
+import dev.offprint.service.alerts.Alerting;
 import dev.offprint.service.config.ConfigurationFile;
+import dev.offprint.service.config.Settings;
+import dev.offprint.service.config.Starter;
+import dev.offprint.service.config.UrlSecrets;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -53,7 +57,7 @@ class ConfigurationFileTest {
     @TempDir
     Path folder;
 
-    private Configuration read(byte[] content) throws IOException {
+    private Settings settings(byte[] content) throws IOException {
         return ConfigurationFile.open(
                         Files.write(folder.resolve("offprint.yaml"), content),
                         name -> name.equals("SHOP_PASSWORD")
@@ -61,8 +65,11 @@ class ConfigurationFileTest {
                                 : name.endsWith("_WEBHOOK")
                                         ? "https://chat.example/hook"
                                         : name.matches(".*_(PASSWORD|TOKEN|KEY)") ? "any" : null)
-                .settings()
-                .configuration();
+                .settings();
+    }
+
+    private Configuration read(byte[] content) throws IOException {
+        return settings(content).configuration();
     }
 
     private Configuration read(String content) throws IOException {
@@ -94,6 +101,53 @@ class ConfigurationFileTest {
                                 .replace("90m", "1.5 H")
                                 .strip()))
                 .isEqualTo(clean);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\t\n", "\t# a note\n", "\n  \t\n", "\t\r\n\t\r\n"})
+    void aTabThatIndentsNothingIsHarmless(String lineEnd) throws IOException {
+        assertThat(read(FILE.replace("\n", lineEnd))).isEqualTo(read(FILE));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"off", "OFF", "no", "No", "false", "'off'"})
+    void eachWordForOffIsTheSame(String word) throws IOException {
+        String file = FILE.replace("127.0.0.1:8477", "%1$s").replace("mode: off", "mode: %1$s")
+                + "    protect: %1$s\ntls: %1$s\nlog: {syslog: %1$s}\nmail: {host: mail, from: a@example.com, tls: %1$s}\n";
+        Settings settings = settings(file.formatted(word).getBytes(UTF_8));
+        assertThat(settings.configuration()).isEqualTo(read(FILE));
+        assertThat(settings.listen()).isEqualTo(new Settings.Listen(null, true, null));
+        assertThat(settings.logs().syslog()).isNull();
+        assertThat(settings.alerting().mail().tls()).isEqualTo(Alerting.MailTls.OFF);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            p@ss$word$$ | p@ss$word$$
+            $HOME       | $HOME
+            '@a #b: c'  | @a #b: c
+            a$${b}      | a${b}
+            No          | No
+            007         | 007""")
+    void aPasswordStaysAsItWasTyped(String typed, String password) throws IOException {
+        String file = "servers:\n  shop:\n    url: postgresql://app@db1/shop\n    password: " + typed + "\n";
+        assertThat(read(file.replace("\n", "\r\n")).server("shop").password()).isEqualTo(password);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "postgresql://app@azure:hunter2@db/shop",
+                "jdbc:derby://db/shop;PWD=hunter2",
+                "jdbc:derby://db/shop;password={a;hunter2}"
+            })
+    void aPasswordInAUrlIsNeitherShownNorWrittenToAStarterFile(String url) throws IOException {
+        assertThat(UrlSecrets.masked(url)).doesNotContain("hunter2");
+        Path file = folder.resolve("starter.yaml");
+        assertThat(new Starter("sqlite:a.db", url, folder).write(file))
+                .singleElement()
+                .satisfies(variable ->
+                        assertThat(file).content().contains(variable).doesNotContain("hunter2"));
     }
 
     @ParameterizedTest
@@ -132,15 +186,27 @@ class ConfigurationFileTest {
             '  laptop:'          | '\u00a0\u00a0laptop:'      | it holds a no-break space
             'retention: 90m'     | 'retention:\u00a090m'      | Line 2 holds a no-break space
             sqlite:copy.db       | “sqlite:copy.db”           | its quotes are curly
+            '"${SHOP_PASSWORD}"' | '@hunter2'                 | or @ in quotes
+            '"${SHOP_PASSWORD}"' | 'a,hunter2'                | line 4: `servers.shop` has an unknown key with no value; put a value that holds a comma in quotes
+            SHOP_PASSWORD        | 'hunter2!'                 | line 4: `servers.shop.password` has a ${...} that names no environment variable; for a plain ${, write $${
+            '"${SHOP_PASSWORD}"' | '"\\Uhunter2!"'            | backslash in single quotes
+            '    url: sqlite'    | '\turl: sqlite'            | line 6: this isn
+            '  laptop:'          | '\tlaptop:'                | (TAB) for indentation
+            sync: automatic      | 'sync: No'                 | line 17: `subscriptions.nightly.sync` can
+            retention: 90m       | 'operators: {a: {webhook: "http://chat:99999/hunter2"}}' | line 2: the port of `webhook`
+            retention: 90m       | 'distributors: {a: {url: "https://head_office", token: t}}' | line 2: a distributor
             '"${SHOP_PASSWORD}"' | '*hunter2'                 | this isn""")
     void aMistakeIsNamedWithItsLineAndNoPassword(String right, String wrong, String message) {
         assertThat(FILE).contains(right);
-        assertThatThrownBy(() -> read(FILE.replace(right, wrong)))
-                .isInstanceOfSatisfying(
-                        ReplicationException.class,
-                        failure -> assertThat(failure.kind()).isEqualTo(ReplicationException.Kind.USAGE))
-                .hasMessageContaining(message)
-                .hasMessageNotContaining("hunter2");
+        String mistaken = FILE.replace(right, wrong);
+        for (String saved : List.of(mistaken, "\uFEFF" + mistaken.replace("\n", "\r\n"))) {
+            assertThatThrownBy(() -> read(saved))
+                    .isInstanceOfSatisfying(
+                            ReplicationException.class,
+                            failure -> assertThat(failure.kind()).isEqualTo(ReplicationException.Kind.USAGE))
+                    .hasMessageContaining(message)
+                    .hasMessageNotContaining("hunter2");
+        }
     }
 
     @ParameterizedTest
@@ -153,6 +219,12 @@ class ConfigurationFileTest {
         assertThat(parsed.jdbc()).isEqualTo(jdbc);
         assertThat(parsed.options().getProperty("user")).isEqualTo(user);
         assertThat(parsed.options().getProperty("password")).isEqualTo(password);
+    }
+
+    @Test
+    void theSecretsOfKafkasClientAreMaskedInAUrl() {
+        assertThat(UrlSecrets.masked("kafka://host:9092?sasl.jaas.config=a&linger.ms=5&ssl.keystore.key=b"))
+                .isEqualTo("kafka://host:9092?sasl.jaas.config=***&linger.ms=5&ssl.keystore.key=***");
     }
 
     @Test

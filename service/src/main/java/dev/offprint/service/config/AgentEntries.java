@@ -13,40 +13,35 @@ import java.util.Map;
 final class AgentEntries {
     private AgentEntries() {}
 
-    static Ddl ddl(Entry.Keys parent, Ddl usual) {
-        return parent.optional("ddl")
-                .map(entry -> entry.keys("mode", "add", "drop", "modify"))
-                .map(keys -> new Ddl(
-                        keys.optional("mode")
-                                .map(mode -> mode.oneOf(Ddl.Mode.class))
-                                .orElse(usual.mode()),
-                        action(keys, "add", usual.add()),
-                        action(keys, "drop", usual.drop()),
-                        action(keys, "modify", usual.modify())))
-                .orElse(usual);
+    static Entry.Keys ddlKeys(Entry.Keys parent) {
+        return parent.section("ddl", "mode", "add", "drop", "modify");
     }
 
-    private static Ddl.Action action(Entry.Keys keys, String key, Ddl.Action usual) {
-        return keys.optional(key).map(action -> action.oneOf(Ddl.Action.class)).orElse(usual);
+    static Ddl ddl(Entry.Keys parent, Ddl usual) {
+        Entry.Keys keys = ddlKeys(parent);
+        return new Ddl(
+                keys.choice("mode", usual.mode()),
+                keys.choice("add", usual.add()),
+                keys.choice("drop", usual.drop()),
+                keys.choice("modify", usual.modify()));
     }
 
     static AgentSettings distribution(Entry.Keys parent, AgentSettings usual) {
-        return parent.optional("distribution")
-                .map(entry -> entry.keys(
-                        "query_timeout",
-                        "read_transactions",
-                        "read_commands",
-                        "commit_transactions",
-                        "commit_commands",
-                        "split_commands",
-                        "schedule"))
-                .map(keys -> new AgentSettings(
-                        keys.optional("query_timeout").map(Entry::duration).orElse(usual.queryTimeout()),
-                        limit(keys, "read", usual.read()),
-                        limit(keys, "commit", usual.commit()),
-                        keys.optional("split_commands").map(Entry::count).orElse(usual.splitCommands()),
-                        keys.optional("schedule").map(Entry::schedule).orElse(usual.schedule())))
-                .orElse(usual);
+        Entry.Keys keys = parent.section(
+                "distribution",
+                "query_timeout",
+                "read_transactions",
+                "read_commands",
+                "commit_transactions",
+                "commit_commands",
+                "split_commands",
+                "schedule");
+        return new AgentSettings(
+                keys.optional("query_timeout").map(Entry::duration).orElse(usual.queryTimeout()),
+                limit(keys, "read", usual.read()),
+                limit(keys, "commit", usual.commit()),
+                keys.optional("split_commands").map(Entry::count).orElse(usual.splitCommands()),
+                keys.optional("schedule").map(Entry::schedule).orElse(usual.schedule()));
     }
 
     private static AgentSettings.Limit limit(Entry.Keys keys, String prefix, AgentSettings.Limit usual) {

@@ -42,11 +42,13 @@ final class AlertEntries {
         Entry.Keys keys = entry.keys("host", "port", "from", "user", "password", "tls");
         String host = keys.required("host").text().strip();
         Alerting.MailTls tls = keys.optional("tls")
-                .map(given -> given.isOff() ? Alerting.MailTls.OFF : given.oneOf(Alerting.MailTls.class))
+                .map(given -> given.oneOf(Alerting.MailTls.class))
                 .orElse(HostEntries.isLoopback(host) ? Alerting.MailTls.OFF : Alerting.MailTls.STARTTLS);
         return new Alerting.Mail(
                 host,
-                keys.optional("port").map(port -> port.count(1, 65_535)).orElse(tls.port()),
+                keys.optional("port")
+                        .map(port -> port.count(1, HostEntries.LAST_PORT))
+                        .orElse(tls.port()),
                 Addresses.check(keys.required("from")),
                 keys.optional("user").map(Entry::text).orElse(null),
                 keys.optional("password").map(Entry::text).orElse(null),
@@ -75,6 +77,9 @@ final class AlertEntries {
         Map<String, String> headers = new LinkedHashMap<>();
         try {
             URI address = new URI(url.text().strip());
+            if (address.getPort() > HostEntries.LAST_PORT) {
+                throw url.error("the port of `webhook` can be at most " + HostEntries.LAST_PORT);
+            }
             HttpRequest.Builder trial = HttpRequest.newBuilder(address);
             keys.named("headers").forEach((name, value) -> {
                 try {

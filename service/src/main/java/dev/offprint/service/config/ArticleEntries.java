@@ -47,9 +47,7 @@ final class ArticleEntries {
                 keys.optional("where").map(where -> where.text().strip()).orElse(null),
                 keys.optional("indexes").map(Entry::flag).orElse(true),
                 keys.optional("base_types").map(Entry::flag).orElse(false),
-                keys.optional("blanks")
-                        .map(blanks -> blanks.oneOf(Definition.Blanks.class))
-                        .orElse(Definition.Blanks.KEEP),
+                keys.choice("blanks", Definition.Blanks.KEEP),
                 types(keys));
         return new ArticleEntry(
                 pattern,

@@ -39,10 +39,7 @@ final class BrokerEntries {
                 throw entry.error(
                         "the message types that start with offprint/ are Offprint's own; give it another name");
             }
-            return entry.keys("validation")
-                    .optional("validation")
-                    .map(given -> given.oneOf(Contract.Validation.class))
-                    .orElse(Contract.Validation.NONE);
+            return entry.keys("validation").choice("validation", Contract.Validation.NONE);
         });
         Map<String, Contract> contracts = named(keys, "contracts", (name, entry) -> contract(name, entry, types));
         Map<String, BrokerQueue> queues =
@@ -145,9 +142,7 @@ final class BrokerEntries {
         return new BrokerQueue(
                 name,
                 server,
-                keys.optional("poison")
-                        .map(given -> given.isOff() ? BrokerQueue.Poison.OFF : given.oneOf(BrokerQueue.Poison.class))
-                        .orElse(BrokerQueue.Poison.PARK),
+                keys.choice("poison", BrokerQueue.Poison.PARK),
                 keys.optional("rollbacks")
                         .map(given -> given.count(2, MOST_ROLLBACKS))
                         .orElse(BrokerQueue.USUAL_ROLLBACKS),

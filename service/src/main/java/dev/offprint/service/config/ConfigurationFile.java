@@ -177,7 +177,8 @@ public final class ConfigurationFile {
                     .orElse("");
             String advice = e.getProblem().contains("TAB") ? "" : advice(e.getProblem(), content);
             throw ReplicationException.usage(file + line + ": this isn't valid YAML: "
-                    + e.getProblem().replaceFirst("(undefined alias|tag handle) .*", "$1") + advice);
+                    + e.getProblem().replaceFirst("(undefined alias|tag handle|hexadecimal numbers)\\b.*", "$1")
+                    + advice);
         } catch (YamlEngineException e) {
             String cause =
                     e.getCause() instanceof CharacterCodingException ? "it isn't in UTF-8; save it so" : e.getMessage();

@@ -22,13 +22,7 @@ final class DeliverEntries {
     private DeliverEntries() {}
 
     static Deliver.Style style(Entry.Keys events, Deliver.Style usual) {
-        return new Deliver.Style(
-                events.optional("before")
-                        .map(before -> before.oneOf(Deliver.Before.class))
-                        .orElse(usual.before()),
-                events.optional("times")
-                        .map(times -> times.oneOf(Deliver.Times.class))
-                        .orElse(usual.times()));
+        return new Deliver.Style(events.choice("before", usual.before()), events.choice("times", usual.times()));
     }
 
     static Deliver read(String name, Entry.Keys keys, Server server, Deliver.Style usual) {
@@ -44,9 +38,7 @@ final class DeliverEntries {
         }
         FOR_ROWS.forEach(key -> keys.refuse(key, "`" + key + "` is only for `deliver: rows`"));
         keys.optional("sync").ifPresent(sync -> sync.oneOf(List.of("automatic", "none")));
-        keys.optional("ddl")
-                .flatMap(ddl -> ddl.keys("mode", "add", "drop", "modify").optional("mode"))
-                .ifPresent(mode -> mode.oneOf(List.of("automatic")));
+        AgentEntries.ddlKeys(keys).optional("mode").ifPresent(mode -> mode.oneOf(List.of("automatic")));
         Deliver deliver = kind.equals("events")
                 ? events(name, keys, server, usual)
                 : tracking(keys.section("tracking", "retention", "cleanup", "columns"));
@@ -75,15 +67,11 @@ final class DeliverEntries {
                 .ifPresent(prefix -> {
                     throw prefix.error("`prefix` may hold up to 100 letters, digits, and the signs _ . and -");
                 });
-        keys.optional("partitions")
-                .filter(count -> count.count() < 1 || count.count() > 10_000)
-                .ifPresent(count -> {
-                    throw count.error("`partitions` must be from 1 to 10000");
-                });
+
         return new Deliver.Events(
                 style(keys, usual),
                 keys.optional("prefix").map(Entry::text).orElse(name.replaceAll("[^\\w-]", "_")),
-                keys.optional("partitions").map(count -> (int) count.count()).orElse(0),
+                keys.optional("partitions").map(count -> count.count(1, 10_000)).orElse(0),
                 keys.optional("file_size")
                         .map(size -> (long) size.bytes("1KB", "1GB"))
                         .orElse(Deliver.Events.DEFAULT_FILE_BYTES),

@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
@@ -98,12 +99,18 @@ record Entry(@Nullable Path file, String path, Node node, UnaryOperator<@Nullabl
     /** The entries under known keys, in any letter case. One with no value counts as absent. */
     Keys keys(String... known) {
         Map<String, Entry> entries = new HashMap<>();
+        boolean inBraces = node instanceof MappingNode mapping && mapping.getFlowStyle() == FlowStyle.FLOW;
         for (NodeTuple pair : pairs()) {
             Entry key = child("", pair.getKeyNode());
             String name = key.literal().toLowerCase(Locale.ROOT);
             if (!List.of(known).contains(name)) {
                 // A missing space, as in password:secret, makes the value a part of the key.
                 String shown = key.literal().replaceFirst("(?s)[:=].*", "");
+                if (inBraces && !entries.isEmpty() && shown.equals(key.literal()) && isEmpty(pair.getValueNode())) {
+                    // It may be the rest of a password.
+                    throw key.error(
+                            subject() + " has an unknown key with no value; put a value that holds a comma in quotes");
+                }
                 throw key.error("unknown key \"%s\" in %s; did you mean \"%s\"%s?"
                         .formatted(
                                 shown,
@@ -140,6 +147,12 @@ record Entry(@Nullable Path file, String path, Node node, UnaryOperator<@Nullabl
             optional(key).ifPresent(given -> {
                 throw given.error(message);
             });
+        }
+
+        <T extends Enum<T>> T choice(String key, T usual) {
+            return optional(key)
+                    .map(given -> given.oneOf(usual.getDeclaringClass()))
+                    .orElse(usual);
         }
 
         /** The keys under one key, which may be absent. */
@@ -182,11 +195,17 @@ record Entry(@Nullable Path file, String path, Node node, UnaryOperator<@Nullabl
                             ? environment.apply(found.group(2))
                             : found.group().substring(1);
                     if (value == null) {
-                        throw error(
-                                subject() + " needs the environment variable " + found.group(2) + ", which isn't set");
+                        throw error(subject() + unset(found.group(2)) + "; for a plain ${, write $${");
                     }
                     return Matcher.quoteReplacement(value);
                 });
+    }
+
+    /** What can't be a variable's name is more likely a part of a password. */
+    private static String unset(String variable) {
+        return variable.matches("[A-Za-z_][\\w.-]*")
+                ? " needs the environment variable " + variable + ", which isn't set"
+                : " has a ${...} that names no environment variable";
     }
 
     private String literal() {

@@ -1,7 +1,6 @@
 package dev.offprint.service.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.offprint.core.store.Catalog;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,13 +24,7 @@ public final class Export {
         Sections sections = new Sections(file.root(), Declared.in(catalog.document(Declared.KEY)), file.secrets());
         Map<String, Object> top = new LinkedHashMap<>();
         for (String key : SettingsEntries.KEYS) {
-            file.root()
-                    .optional(key)
-                    .ifPresent(entry -> top.put(
-                            key,
-                            key.equals("store") && entry.isMapping()
-                                    ? export.entry(Section.SERVERS, key, entry)
-                                    : plain(Trees.json(entry.node()), text -> text)));
+            file.root().optional(key).ifPresent(entry -> top.put(key, export.topLevel(key, entry)));
         }
         for (Section section : Section.values()) {
             Map<String, Object> entries = sections.read(section, (name, entry) -> export.entry(section, name, entry));
@@ -54,25 +47,37 @@ public final class Export {
                         .dumpToString(top);
     }
 
+    /** A store on Kafka has the secrets of a server. */
+    private Object topLevel(String key, Entry entry) {
+        return key.equals("store") && entry.isMapping()
+                ? entry(Section.SERVERS, key, entry)
+                : plain(Trees.json(entry.node()), text -> text);
+    }
+
     private Object entry(Section section, String name, Entry entry) {
         // The catalog's text is taken as it is, and a file's is not.
         UnaryOperator<String> quoting = text -> entry.file() == null ? text.replace("${", "$${") : text;
         Map<String, Object> keys = new LinkedHashMap<>();
-        ObjectNode written = Trees.keys(entry.node());
-        written.properties()
-                .forEach(key -> keys.put(
-                        key.getKey(),
-                        section.isSecret(key.getKey())
-                                ? plain(
-                                        key.getValue(),
-                                        text -> entry.file() != null && text.matches("\\$\\{\\w+}")
-                                                ? text
-                                                : variable(name, key.getKey()))
-                                : key.getKey().equals("url")
-                                        ? UrlSecrets.replaced(
-                                                quoting.apply(key.getValue().asText()),
-                                                number -> variable(name, "url_password"))
-                                        : plain(key.getValue(), quoting)));
+
+        for (Map.Entry<String, JsonNode> each : Trees.keys(entry.node()).properties()) {
+            String key = each.getKey();
+            if (section.isSecret(key)) {
+                keys.put(
+                        key,
+                        plain(
+                                each.getValue(),
+                                text -> entry.file() != null && text.matches("\\$\\{\\w+}")
+                                        ? text
+                                        : variable(name, key)));
+            } else if (key.equals("url")) {
+                keys.put(
+                        key,
+                        UrlSecrets.replaced(
+                                quoting.apply(each.getValue().asText()), number -> variable(name, "url_password")));
+            } else {
+                keys.put(key, plain(each.getValue(), quoting));
+            }
+        }
         return keys;
     }
 

@@ -15,7 +15,7 @@ final class HostEntries {
     private static final Settings.Address USUAL = new Settings.Address("127.0.0.1", 8477);
     private static final Settings.Address LOCAL_SYSLOG = new Settings.Address("127.0.0.1", 514);
     private static final Pattern ADDRESS = Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+)):(\\d{1,5})");
-    private static final int LAST_PORT = 65_535;
+    static final int LAST_PORT = 65_535;
 
     private HostEntries() {}
 

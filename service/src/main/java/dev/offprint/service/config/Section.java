@@ -6,22 +6,20 @@ import java.util.Locale;
 
 /** The parts of a configuration that the catalog can hold as well as the file. */
 public enum Section {
-    SERVERS("server", "password", "properties", "logins", "fixed_account"),
-    DISTRIBUTORS("distributor", "token"),
+    SERVERS("server"),
+    DISTRIBUTORS("distributor"),
     PUBLICATIONS("publication"),
     SUBSCRIPTIONS("subscription"),
     TASKS("task"),
-    OPERATORS("operator", "webhook", "headers", "body"),
+    OPERATORS("operator"),
     ALERTS("alert"),
     /** It has one entry, under its own key. */
-    MAIL("mail server", "password");
+    MAIL("mail server");
 
     private final String noun;
-    private final String secrets;
 
-    Section(String noun, String... secrets) {
+    Section(String noun) {
         this.noun = noun;
-        this.secrets = String.join(" ", secrets);
     }
 
     @JsonValue
@@ -35,6 +33,13 @@ public enum Section {
 
     /** Whether a key's value is encrypted in the catalog, and never shown. */
     public boolean isSecret(String key) {
-        return List.of(secrets.split(" ", -1)).contains(key);
+        return switch (this) {
+            case SERVERS ->
+                List.of("password", "properties", "logins", "fixed_account").contains(key);
+            case DISTRIBUTORS -> key.equals("token");
+            case OPERATORS -> List.of("webhook", "headers", "body").contains(key);
+            case MAIL -> key.equals("password");
+            case PUBLICATIONS, SUBSCRIPTIONS, TASKS, ALERTS -> false;
+        };
     }
 }

@@ -19,8 +19,6 @@ import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Reads subscriptions, against what the rest of the file says. */
@@ -66,9 +64,7 @@ record SubscriptionEntries(
                     .error("server \"" + server + "\" has `pull: true`, so its subscriptions are made at its puller");
         }
         Deliver deliver = DeliverEntries.read(name, keys, server, style);
-        Subscription.Sync sync = keys.optional("sync")
-                .map(given -> given.oneOf(Subscription.Sync.class))
-                .orElse(Subscription.Sync.AUTOMATIC);
+        Subscription.Sync sync = keys.choice("sync", Subscription.Sync.AUTOMATIC);
         Publication publication = keys.optional("distributor").isPresent()
                 ? distributors.pulled(keys)
                 : keys.required("publication").reference("publication", servers.publications());
@@ -98,9 +94,7 @@ record SubscriptionEntries(
                 keys.optional("schedule")
                         .map(schedule -> schedule(schedule, sync))
                         .orElse(sync == Subscription.Sync.REFRESH ? Schedule.ON_DEMAND : Schedule.CONTINUOUS),
-                keys.optional("existing")
-                        .map(existing -> existing.oneOf(Existing.class))
-                        .orElse(Existing.FAIL),
+                keys.choice("existing", Existing.FAIL),
                 keys.optional("protect").map(Entry::flag).orElse(false),
                 keys.optional("agent")
                         .map(agent ->
@@ -109,34 +103,25 @@ record SubscriptionEntries(
                 snapshot(
                         name,
                         keys.optional("distributor").isPresent(),
-                        keys.optional("snapshot")
-                                .map(given -> given.keys(
-                                        "commit_rows",
-                                        "buffer",
-                                        "threads",
-                                        "ranges",
-                                        "timeout",
-                                        "rate",
-                                        "max_value_size",
-                                        "load",
-                                        "publisher",
-                                        "subscriber",
-                                        "folder"))
-                                .orElse(new Entry.Keys(entry, Map.of()))),
+                        keys.section(
+                                "snapshot",
+                                "commit_rows",
+                                "buffer",
+                                "threads",
+                                "ranges",
+                                "timeout",
+                                "rate",
+                                "max_value_size",
+                                "load",
+                                "publisher",
+                                "subscriber",
+                                "folder")),
                 AgentEntries.ddl(keys, ddl),
                 AgentEntries.distribution(keys, distribution),
                 keys.list("pass_over").stream()
                         .map(conflict -> conflict.oneOf(Conflict.class))
                         .collect(toSet()),
                 deliver);
-    }
-
-    private static int ranges(Entry entry) {
-        long count = entry.count();
-        if (count < 1 || count > SnapshotSettings.MOST_RANGES) {
-            throw entry.error("`ranges` must be from 1 to " + SnapshotSettings.MOST_RANGES);
-        }
-        return (int) count;
     }
 
     private static Schedule schedule(Entry entry, Subscription.Sync sync) {
@@ -150,17 +135,16 @@ record SubscriptionEntries(
         if (pulled) {
             keys.refuse("publisher", "a pull subscription can't run SQL on its publisher");
         }
-        Optional<Entry.Keys> publisher =
-                keys.optional("publisher").map(given -> given.keys("before", "after", "rollback"));
+        Entry.Keys publisher = keys.section("publisher", "before", "after", "rollback");
         return new SnapshotSettings(
                 keys.optional("commit_rows").map(Entry::count).orElse(0L),
                 keys.optional("buffer")
                         .map(buffer -> buffer.bytes("1KB", "512MB"))
                         .orElse(SnapshotSettings.DEFAULT_BUFFER_BYTES),
-                keys.optional("threads")
-                        .map(threads -> threads.oneOf(SnapshotSettings.Threads.class))
-                        .orElse(SnapshotSettings.Threads.SEPARATE),
-                keys.optional("ranges").map(SubscriptionEntries::ranges).orElse(SnapshotSettings.DEFAULT_RANGES),
+                keys.choice("threads", SnapshotSettings.Threads.SEPARATE),
+                keys.optional("ranges")
+                        .map(ranges -> ranges.count(1, SnapshotSettings.MOST_RANGES))
+                        .orElse(SnapshotSettings.DEFAULT_RANGES),
                 keys.optional("timeout").map(Entry::duration).orElse(Duration.ZERO),
                 keys.optional("rate")
                         .map(rate -> rate.bytes() == 0 ? 0L : rate.bytes("16KB", "1GB"))
@@ -168,15 +152,10 @@ record SubscriptionEntries(
                 keys.optional("max_value_size")
                         .map(SubscriptionEntries::valueSize)
                         .orElse(maxValueBytes),
-                keys.optional("load")
-                        .map(load -> load.oneOf(SnapshotSettings.Load.class))
-                        .orElse(SnapshotSettings.Load.BULK),
+                keys.choice("load", SnapshotSettings.Load.BULK),
                 hooks(publisher),
-                hooks(keys.optional("subscriber").map(given -> given.keys("before", "after"))),
-                publisher
-                        .flatMap(given -> given.optional("rollback"))
-                        .map(Entry::flag)
-                        .orElse(true),
+                hooks(keys.section("subscriber", "before", "after")),
+                publisher.optional("rollback").map(Entry::flag).orElse(true),
                 // Two subscriptions may name one folder, and must not overwrite each other's files.
                 keys.optional("folder")
                         .map(given -> folder.resolve(given.text()))
@@ -185,9 +164,9 @@ record SubscriptionEntries(
                         .normalize());
     }
 
-    private static SnapshotSettings.Hooks hooks(Optional<Entry.Keys> keys) {
+    private static SnapshotSettings.Hooks hooks(Entry.Keys keys) {
         return new SnapshotSettings.Hooks(
-                keys.flatMap(given -> given.optional("before")).map(Entry::text).orElse(null),
-                keys.flatMap(given -> given.optional("after")).map(Entry::text).orElse(null));
+                keys.optional("before").map(Entry::text).orElse(null),
+                keys.optional("after").map(Entry::text).orElse(null));
     }
 }
