@@ -1,8 +1,6 @@
 package dev.offprint.service;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.offprint.broker.Broker;
 import dev.offprint.core.Lifetime;
@@ -13,24 +11,15 @@ import dev.offprint.core.config.Publication;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.distributor.Registry;
-import dev.offprint.core.engine.AgentId;
-import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Demand;
 import dev.offprint.core.engine.Engine;
 import dev.offprint.core.engine.Engines;
 import dev.offprint.core.engine.Finding;
-import dev.offprint.core.engine.Subscriber;
 import dev.offprint.core.events.Wishes;
 import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.feed.Premises;
 import dev.offprint.core.feed.Source;
 import dev.offprint.core.feed.Tenant;
-import dev.offprint.core.model.Name;
-import dev.offprint.core.model.Position;
-import dev.offprint.core.model.Table;
-import dev.offprint.core.snapshot.Article;
-import dev.offprint.core.snapshot.Holdings;
-import dev.offprint.core.snapshot.Planner;
 import dev.offprint.core.store.DistributionStore;
 import dev.offprint.service.pull.serve.PullerEngine;
 import java.util.ArrayList;
@@ -42,7 +31,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Tests connections, settings and privileges, and says what {@code sync} would change. It changes no server. */
 public final class Check {
@@ -136,18 +124,12 @@ public final class Check {
                         ? Finding.warning(finding.message() + " yet", null)
                         : finding);
             }
-            configuration.agents().forEach((agent, subscriptions) -> {
+            for (List<Subscription> subscriptions : configuration.agents().values()) {
                 Subscription first = subscriptions.get(0);
                 if (first.publication().server().equals(server)) {
-                    on(first.server(), there -> {
-                        if (first.deliversRows()) {
-                            subscriber(new AgentId(store.id(), agent), subscriptions, source, ofArticles, there);
-                        } else {
-                            there.addAll(SinkCheck.of(first, store, source, lifetime));
-                        }
-                    });
+                    on(first.server(), there -> agent(subscriptions, source, ofArticles, there));
                 }
-            });
+            }
             source.verify();
         }
     }
@@ -159,7 +141,7 @@ public final class Check {
             Inventory.Resolution resolution = source.inventory().resolve(subscription);
             List<Cut> cuts = cuts(resolution, source, found);
             if (subscription.isRefresh()) {
-                found.addAll(source.publisher().checkReading(tables(resolution)));
+                found.addAll(source.publisher().checkReading(Cuts.tables(resolution.articles())));
             } else {
                 cuts.forEach(cut -> demands.add(Wishes.demand(cut, subscription.deliver())));
             }
@@ -176,22 +158,9 @@ public final class Check {
         return demands;
     }
 
-    private static List<Name> tables(Inventory.Resolution resolution) {
-        return resolution.articles().stream()
-                .map(Inventory.Published::table)
-                .distinct()
-                .toList();
-    }
-
     private static List<Cut> cuts(Inventory.Resolution resolution, Source source, List<Finding> found) {
         found.addAll(resolution.findings());
-        Map<Name, Table> tables =
-                source.describe(tables(resolution)).stream().collect(toMap(Table::name, table -> table));
-        return resolution.articles().stream()
-                .filter(article -> tables.containsKey(article.table()))
-                .map(article -> Cut.of(
-                        requireNonNull(tables.get(article.table())), article.definition(), article.arrival(), found))
-                .toList();
+        return Cuts.of(resolution.articles(), source::describe, found);
     }
 
     private boolean readsLog(Server publisher) {
@@ -211,97 +180,20 @@ public final class Check {
                         .toList();
     }
 
-    private void subscriber(
-            AgentId agent,
-            List<Subscription> subscriptions,
-            Source source,
-            Set<Finding> ofArticles,
-            List<Finding> found) {
-        Server server = subscriptions.get(0).server();
+    /** What stands in the way of the subscriptions of one agent, at their server. */
+    private void agent(List<Subscription> subscriptions, Source source, Set<Finding> ofArticles, List<Finding> found) {
+        Subscription first = subscriptions.get(0);
         Registry registry = Registry.in(store.catalog());
-        subscriptions.get(0).distribution().warning().ifPresent(warning -> found.add(Finding.warning(warning, null)));
+        first.distribution().warning().ifPresent(warning -> found.add(Finding.warning(warning, null)));
         subscriptions.forEach(each -> registry.conflict(each)
                 .ifPresent(why -> found.add(Finding.problem("subscription \"" + each.name() + "\": " + why, null))));
-        try (Subscriber subscriber = Engines.subscribing(server).subscriber(server, lifetime)) {
-            Holdings holdings = new Holdings(agent, subscriber);
-            List<Article> missing = holdings.articles(subscriptions, source.inventory(), found).stream()
-                    .filter(article -> article.subscription().isRefresh()
-                            || holdings.live(article)
-                                    .filter(article::isCopiedBy)
-                                    .isEmpty())
-                    .filter(article -> !registry.isDropped(article.subscription())
-                            && holdings.aside(article)
-                                    .filter(copy -> copy.state() == Copy.State.EXPORTED)
-                                    .isEmpty())
-                    .toList();
-            Planner planner = new Planner(holdings, new Position(source.identity(), "", 0), found);
-            planner.refuseSelf(missing, source.instance());
-            List<Copy> planned = planner.plan(
-                    missing,
-                    source.describe(
-                            missing.stream().map(Article::table).distinct().toList()));
-            for (Copy copy : planned) {
-                found.add(Finding.change(
-                        switch (configuration.subscription(copy.subscription()).sync()) {
-                            case AUTOMATIC, REFRESH -> describe(copy);
-                            case MANUAL -> "write files that " + describe(copy);
-                            case NONE ->
-                                "take table " + copy.destination() + " to hold the rows of "
-                                        + copy.table().name();
-                        }));
-            }
-            Set<String> replaced = planned.stream().map(Copy::id).collect(toSet());
-            Stream.concat(holdings.live().stream().filter(copy -> !replaced.contains(copy.id())), planned.stream())
-                    .filter(copy ->
-                            copy.table().fieldNames().containsAll(copy.table().key()))
-                    .forEach(copy ->
-                            found.addAll(mapping(copy, subscriber.destinations().declarations(copy))));
+        if (first.deliversRows()) {
+            CopyCheck.add(subscriptions, store, source, lifetime, found);
             // What is wrong with the articles themselves is the publisher's, and said there.
             found.removeAll(ofArticles);
-            if (!holdings.live().isEmpty()) {
-                subscriber
-                        .ledger()
-                        .position(agent)
-                        .flatMap(source::gapAfter)
-                        .ifPresent(gap -> found.add(Finding.problem(
-                                gap,
-                                "offprint reinitialize "
-                                        + holdings.live().get(0).subscription())));
-            } else if (!missing.isEmpty()) {
-                found.add(Finding.change("keep the position, and what was copied, in tables of Offprint's own"));
-            }
+        } else {
+            found.addAll(SinkCheck.of(first, store, source, lifetime));
         }
-    }
-
-    private static List<Finding> mapping(Copy copy, Map<String, String> declarations) {
-        return copy.table().columns().stream()
-                .filter(column -> declarations.containsKey(column.name()))
-                .map(column -> new Finding(
-                        Finding.Severity.COLUMN,
-                        "%s.%s: %s -> %s"
-                                .formatted(
-                                        copy.destination(),
-                                        column.name(),
-                                        copy.cut()
-                                                .sourceOf(column.name())
-                                                .type()
-                                                .label()
-                                                .replaceFirst("^$", "no declared type"),
-                                        declarations.get(column.name())),
-                        null))
-                .toList();
-    }
-
-    private static String describe(Copy copy) {
-        String action = switch (copy.placement()) {
-            case CREATE -> "create table %s and copy";
-            case RECREATE -> "DROP table %s, create it anew and copy";
-            case ADD -> "add to table %s";
-            case REPLACE -> "REPLACE the article's rows in table %s with";
-            case RESHAPE -> "alter table %s and REPLACE its rows with";
-        };
-        return action.formatted(copy.destination()) + " the rows of "
-                + copy.table().name();
     }
 
     private List<Subscription> subscriptions(Server publisher) {

@@ -1,7 +1,6 @@
 package dev.offprint.service;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
@@ -20,8 +19,6 @@ import dev.offprint.core.events.Translator;
 import dev.offprint.core.feed.Feed;
 import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.feed.StoredFeed;
-import dev.offprint.core.model.Name;
-import dev.offprint.core.model.Table;
 import dev.offprint.core.model.Transaction;
 import dev.offprint.core.snapshot.SnapshotProgress;
 import dev.offprint.core.store.DistributionStore;
@@ -34,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -154,19 +150,9 @@ public final class Tail {
             }
             chosen.addAll(named);
         }
-        Map<Name, Table> tables =
-                publisher
-                        .describe(chosen.stream()
-                                .map(Inventory.Published::table)
-                                .distinct()
-                                .toList())
-                        .stream()
-                        .collect(toMap(Table::name, table -> table));
+
         List<Finding> findings = new ArrayList<>();
-        List<Cut> cuts = chosen.stream()
-                .flatMap(article -> Stream.ofNullable(tables.get(article.table()))
-                        .map(table -> Cut.of(table, article.definition(), article.arrival(), findings)))
-                .toList();
+        List<Cut> cuts = Cuts.of(chosen, publisher::describe, findings);
         Finding.refuseProblems(findings);
         return cuts;
     }
