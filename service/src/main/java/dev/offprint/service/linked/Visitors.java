@@ -39,9 +39,11 @@ public final class Visitors implements AutoCloseable {
     public LinkedSession open(Visitor visitor) {
         return servers.open(visitor, server -> {
             Instant hour = Instant.now().truncatedTo(ChronoUnit.HOURS);
-            if (visitor.standing() != Visitor.Standing.LOCAL
-                    && !hour.equals(audited.put(visitor.login() + " " + server, hour))) {
+            String key = visitor.login() + " " + server;
+            if (visitor.standing() != Visitor.Standing.LOCAL && !hour.equals(audited.get(key))) {
                 new Audit(office.store().catalog()).note(visitor.login(), "write to server " + server + " with SQL");
+                // Only now, so that an entry that couldn't be written is tried again before the next write.
+                audited.put(key, hour);
             }
         });
     }
