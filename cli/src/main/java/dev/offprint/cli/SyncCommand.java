@@ -6,8 +6,6 @@ import dev.offprint.service.linked.Recovering;
 import dev.offprint.service.operations.Directing;
 import dev.offprint.service.operations.Operation;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -20,14 +18,15 @@ final class SyncCommand implements Subcommand {
     public int run(Offprint offprint) {
         List<Outcome> outcomes =
                 offprint.isRemote() ? offprint.call(Directing.SYNC, new Operation.Nothing()) : here(offprint);
-        Map<Boolean, List<Outcome>> failed = outcomes.stream()
-                .collect(Collectors.partitioningBy(outcome -> outcome.result() == Outcome.Result.FAILED));
+        List<Outcome> failures = outcomes.stream()
+                .filter(outcome -> outcome.result() == Outcome.Result.FAILED)
+                .toList();
         format.print(
                 offprint,
                 outcomes,
-                () -> failed.getOrDefault(false, List.of())
+                () -> outcomes.stream()
+                        .filter(outcome -> !failures.contains(outcome))
                         .forEach(outcome -> offprint.print(outcome.subscription() + ": " + outcome.message())));
-        List<Outcome> failures = failed.getOrDefault(true, List.of());
         failures.forEach(outcome -> offprint.terminal()
                 .err()
                 .println("offprint: "

@@ -48,6 +48,19 @@ public final class Requests {
         }
     }
 
+    /** The same, but it asks again while the agent is yet to start, or if the store's owner ends meanwhile. */
+    public static List<String> steerPatiently(Configuration configuration, Request request, Lifetime lifetime) {
+        while (true) {
+            try {
+                return steer(configuration, request, lifetime);
+            } catch (ReplicationException e) {
+                if (e.kind() != ReplicationException.Kind.BUSY || !lifetime.sleep(POLL)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
     /**
      * Blocks until a subscription has all that its publisher committed before the call. With no distributor running,
      * that is so if nothing has changed since the last one; otherwise this waits for one to start.

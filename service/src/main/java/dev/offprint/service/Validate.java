@@ -13,7 +13,6 @@ import dev.offprint.core.distributor.Request;
 import dev.offprint.core.validate.Difference;
 import dev.offprint.core.validate.TableVerdict;
 import dev.offprint.core.validate.Verdict;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +20,6 @@ import java.util.stream.Stream;
 
 /** Compares subscribers with their publishers, through the distributor that is running or, if none is, by running their agents. */
 public final class Validate {
-    private static final Duration BEFORE_ASKING_AGAIN = Duration.ofMillis(200);
 
     /**
      * What was found, for each subscription.
@@ -84,17 +82,8 @@ public final class Validate {
     }
 
     private static Verdict ask(Configuration configuration, Request request, Lifetime lifetime) {
-        while (true) {
-            try {
-                return Json.read(
-                        Requests.steer(configuration, request, lifetime).get(0), Verdict.class);
-            } catch (ReplicationException e) {
-                // The store's owner has ended meanwhile.
-                if (e.kind() != ReplicationException.Kind.BUSY || !lifetime.sleep(BEFORE_ASKING_AGAIN)) {
-                    throw e;
-                }
-            }
-        }
+        return Json.read(
+                Requests.steerPatiently(configuration, request, lifetime).get(0), Verdict.class);
     }
 
     private static Stream<String> lines(Verdict verdict) {

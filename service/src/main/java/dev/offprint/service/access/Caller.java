@@ -32,7 +32,7 @@ public record Caller(String name, Role role, Set<String> servers, Proof proof) {
         return role == Role.ADMIN;
     }
 
-    public boolean isGranted(String server) {
+    boolean isGranted(String server) {
         return isAdmin() || servers.contains(server);
     }
 

@@ -22,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Fires each alert once when its condition has come to hold, and resolves it once when that is over. For one thread. */
-public final class Alerter {
+final class Alerter {
     private static final Logger LOG = LoggerFactory.getLogger(Alerter.class);
     private static final Duration LONGEST_CALM = Duration.ofMinutes(1);
 
@@ -36,7 +36,7 @@ public final class Alerter {
     /** For each alert and subject whose reading is at odds with its state, since when. */
     private final Map<String, Long> turningNanos = new HashMap<>();
 
-    public Alerter(DistributionStore store, Outbox outbox) {
+    Alerter(DistributionStore store, Outbox outbox) {
         this.storeId = store.id();
         this.stored = Firing.in(store.catalog());
         this.readings = new Readings(store.catalog());
@@ -45,7 +45,7 @@ public final class Alerter {
         firing = new HashMap<>(stored.all());
     }
 
-    public void review(Settings settings, Sample sample) {
+    void review(Settings settings, Sample sample) {
         Alerting alerting = settings.alerting();
         Set<String> watched = new HashSet<>();
         for (Reading reading : readings.take(settings, sample)) {

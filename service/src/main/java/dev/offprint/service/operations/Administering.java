@@ -267,10 +267,7 @@ public final class Administering {
     }
 
     private static List<Audit.Event> audit(Call call, Trail input) {
-        int limit = requireNonNullElse(input.limit(), USUAL_EVENTS);
-        if (limit < 1 || limit > MOST_EVENTS) {
-            throw ReplicationException.usage("the limit must be from 1 to " + MOST_EVENTS);
-        }
+        int limit = Operation.limit(input.limit(), USUAL_EVENTS, MOST_EVENTS);
         return new Audit(call.catalog())
                 .events()
                 .filter(event -> input.user() == null || event.user().equalsIgnoreCase(input.user()))

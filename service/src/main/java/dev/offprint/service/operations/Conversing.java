@@ -19,7 +19,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's functions, for an application on any engine. They run in a transaction that the distributor holds for it. */
-public final class Conversing {
+final class Conversing {
     private static final String ONE = "/api/transactions/{id}";
     private static final Duration USUAL_LEASE = Duration.ofMinutes(1);
     private static final Duration LONGEST_LEASE = Duration.ofMinutes(10);

@@ -29,7 +29,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** One caller's dealings with one section of the configuration. */
-public record Declarations(Call call, Section section) {
+record Declarations(Call call, Section section) {
 
     List<Declaration> list() {
         Configuration configuration = call.configuration();
@@ -65,7 +65,7 @@ public record Declarations(Call call, Section section) {
     }
 
     /** The settings as they would be with this declared, if the caller may declare it. Nothing is changed. */
-    public Settings trial(String name, ObjectNode keys) {
+    Settings trial(String name, ObjectNode keys) {
         Settings settings = reloader().trial(with(name, keys));
         checkNew(call.settings(), settings, name);
         return settings;

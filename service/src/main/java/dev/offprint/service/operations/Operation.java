@@ -1,6 +1,9 @@
 package dev.offprint.service.operations;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.type.TypeReference;
+import dev.offprint.core.ReplicationException;
 import dev.offprint.service.access.Role;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -91,6 +94,15 @@ public record Operation<I extends Record, O>(
 
     public boolean takesBody() {
         return method == Method.POST || method == Method.PUT;
+    }
+
+    /** How many to list. */
+    static int limit(@Nullable Integer given, int usual, int most) {
+        int limit = requireNonNullElse(given, usual);
+        if (limit < 1 || limit > most) {
+            throw ReplicationException.usage("the limit must be from 1 to " + most);
+        }
+        return limit;
     }
 
     /** For the audit trail: the names, if there are any. */

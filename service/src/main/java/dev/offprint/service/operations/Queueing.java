@@ -178,10 +178,6 @@ public final class Queueing {
     }
 
     private static int limit(@Nullable Integer given) {
-        int limit = requireNonNullElse(given, USUAL_ROWS);
-        if (limit < 1 || limit > MOST_ROWS) {
-            throw ReplicationException.usage("the limit must be from 1 to " + MOST_ROWS);
-        }
-        return limit;
+        return Operation.limit(given, USUAL_ROWS, MOST_ROWS);
     }
 }

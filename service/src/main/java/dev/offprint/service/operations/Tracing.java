@@ -129,10 +129,7 @@ public final class Tracing {
 
     private static Browse.Listing search(Call call, Searching input) {
         Subscription subscription = call.rights().managed(input.name());
-        int limit = requireNonNullElse(input.limit(), USUAL_COMMANDS);
-        if (limit < 1 || limit > MOST_COMMANDS) {
-            throw ReplicationException.usage("the limit must be from 1 to " + MOST_COMMANDS);
-        }
+        int limit = Operation.limit(input.limit(), USUAL_COMMANDS, MOST_COMMANDS);
         StoredLog log =
                 call.office().store().log(subscription.publication().server().name());
         return Browse.of(

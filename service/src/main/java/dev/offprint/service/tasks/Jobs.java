@@ -23,7 +23,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
@@ -34,7 +33,7 @@ import java.util.stream.Stream;
 
 /** Runs a task once, on the calling thread, whether or not a distributor is running. */
 public final class Jobs {
-    private static final Duration BEFORE_ASKING_AGAIN = Duration.ofMillis(500);
+
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("'offprint-'uuuuMMdd'T'HHmmssSSS'Z'").withZone(ZoneOffset.UTC);
 
@@ -92,16 +91,7 @@ public final class Jobs {
             });
             return List.of(request.subject() + ": equal");
         }
-        while (true) {
-            try {
-                return Requests.steer(configuration, request, lifetime);
-            } catch (ReplicationException e) {
-                // Its agent was started anew meanwhile, or has yet to start.
-                if (e.kind() != ReplicationException.Kind.BUSY || !lifetime.sleep(BEFORE_ASKING_AGAIN)) {
-                    throw e;
-                }
-            }
-        }
+        return Requests.steerPatiently(configuration, request, lifetime);
     }
 
     /** As one of the server's own users would, where the engine can; so what it writes is published like any change. */

@@ -28,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** Starts each task when it is due or asked for, and never while its last run goes on.  */
+/** Starts each task when it is due or asked for, and never while its last run goes on. */
 public final class Scheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
     private static final Duration HISTORY_OF_THE_GONE = Duration.ofDays(30);
