@@ -198,7 +198,7 @@ public final class Browse {
             Subscription subscription,
             Journal journal,
             Map<Name, List<Journal.Outline>> outlines) {
-        String publisher = subscription.publication().server().name();
+        String publisher = subscription.publisher().name();
         StoredLog.Extent extent = store.log(publisher).extent().orElse(null);
         if (extent == null) {
             return;

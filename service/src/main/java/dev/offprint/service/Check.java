@@ -126,7 +126,7 @@ public final class Check {
             }
             for (List<Subscription> subscriptions : configuration.agents().values()) {
                 Subscription first = subscriptions.get(0);
-                if (first.publication().server().equals(server)) {
+                if (first.publisher().equals(server)) {
                     on(first.server(), there -> agent(subscriptions, source, ofArticles, there));
                 }
             }
@@ -198,7 +198,7 @@ public final class Check {
 
     private List<Subscription> subscriptions(Server publisher) {
         return configuration.subscriptions().values().stream()
-                .filter(each -> each.publication().server().equals(publisher))
+                .filter(each -> each.publisher().equals(publisher))
                 .toList();
     }
 

@@ -38,7 +38,7 @@ final class CopyCheck {
         Server server = subscriptions.get(0).server();
         AgentId agent = new AgentId(store.id(), subscriptions.get(0).agent());
         Registry registry = Registry.in(store.catalog());
-        try (Subscriber subscriber = Engines.subscribing(server).subscriber(server, lifetime)) {
+        try (Subscriber subscriber = Engines.subscriber(server, lifetime)) {
             Holdings holdings = new Holdings(agent, subscriber);
             List<Article> missing = holdings.articles(subscriptions, source.inventory(), found).stream()
                     .filter(article -> article.subscription().isRefresh()

@@ -107,8 +107,7 @@ public final class Requests {
             return status.state() == Status.State.IDLE && status.refreshed() != null;
         }
         try (DistributionStore store = configuration.home().open();
-                Source source = new Source(
-                        subscription.publication().server(), Premises.brief(store, configuration), lifetime)) {
+                Source source = new Source(subscription.publisher(), Premises.brief(store, configuration), lifetime)) {
             AgentStatus last = Registry.in(store.catalog())
                     .agents()
                     .get(subscription.agent())

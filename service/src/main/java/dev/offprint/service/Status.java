@@ -203,7 +203,7 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
     private static OfSubscription fresh(Subscription subscription) {
         return new OfSubscription(
                 subscription.name(),
-                subscription.publication().server().name(),
+                subscription.publisher().name(),
                 subscription.server().name(),
                 subscription.deliver().word(),
                 State.NEW,

@@ -61,14 +61,14 @@ public final class Tail {
     /** Gives each event's JSON, until the lifetime ends or, unless it follows, all that was committed before has been given. */
     public static void run(Configuration configuration, Query query, Consumer<byte[]> lines, Lifetime lifetime) {
         Subscription subscription = subscription(configuration, query.name());
-        Server server = subscription.publication().server();
+        Server server = subscription.publisher();
         Deliver.Style style =
                 subscription.deliver() instanceof Deliver.Events events ? events.style() : Deliver.Style.USUAL;
         if (subscription.isRefresh() || !configuration.home().exists()) {
             throw unread(subscription);
         }
         try (DistributionStore store = configuration.home().open();
-                Publisher publisher = Engines.publishing(server).publisher(server, lifetime)) {
+                Publisher publisher = Engines.publisher(server, lifetime)) {
             StoredLog log = store.log(server.name());
             if (log.extent().isEmpty()) {
                 throw unread(subscription);
@@ -78,7 +78,7 @@ public final class Tail {
             Long from = query.from();
             Feed.Reader reader = StoredFeed.read(
                     store, server.name(), from == null ? extent.head().place() : Math.max(extent.floor(), from - 1));
-            Inventory inventory = Inventory.of(publisher);
+            Inventory inventory = publisher.inventory();
             Envelopes envelopes = new Envelopes(server, inventory.defaultSchema(), style.times());
             Translator translator = Translator.forViewing(
                     subscription,

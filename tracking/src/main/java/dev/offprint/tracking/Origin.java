@@ -24,7 +24,7 @@ record Origin(Sink.Order order, Lifetime lifetime) {
                 .equals(Engines.of(order.publisher()).name())) {
             return false;
         }
-        try (Publisher publisher = Engines.publishing(order.publisher()).publisher(order.publisher(), lifetime)) {
+        try (Publisher publisher = Engines.publisher(order.publisher(), lifetime)) {
             return publisher.instance().equals(host.instance());
         }
     }

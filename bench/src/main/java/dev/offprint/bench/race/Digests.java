@@ -24,8 +24,8 @@ final class Digests {
     /** For each table, its count of rows and a digest of their values, read as the kinds that the publisher's columns have. */
     static List<String> of(Server database, Server publisher) {
         try (Lifetime lifetime = new Lifetime();
-                Publisher model = Engines.publishing(publisher).publisher(publisher, lifetime);
-                Publisher source = Engines.publishing(database).publisher(database, lifetime)) {
+                Publisher model = Engines.publisher(publisher, lifetime);
+                Publisher source = Engines.publisher(database, lifetime)) {
             List<Table> tables = model.describe(model.candidates().stream()
                     .map(Publisher.Candidate::name)
                     .sorted(Comparator.comparing(Name::name))

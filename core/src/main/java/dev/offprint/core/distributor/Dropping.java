@@ -293,6 +293,6 @@ final class Dropping {
     }
 
     private Subscriber connect(Server server) {
-        return Engines.subscribing(server).subscriber(server, lifetime);
+        return Engines.subscriber(server, lifetime);
     }
 }

@@ -192,6 +192,6 @@ final class Steering {
     }
 
     private Subscriber connect(Subscription subscription) {
-        return Engines.subscribing(subscription.server()).subscriber(subscription.server(), lifetime);
+        return Engines.subscriber(subscription.server(), lifetime);
     }
 }

@@ -144,8 +144,7 @@ final class Validating implements Meetings.Host {
 
     private Standstill detached(Halt halt) {
         List<Name> tables;
-        try (Subscriber subscriber =
-                Engines.subscribing(subscription.server()).subscriber(subscription.server(), lifetime)) {
+        try (Subscriber subscriber = Engines.subscriber(subscription.server(), lifetime)) {
             tables = halt.tables(new Holdings(id, subscriber).live());
         }
         if (tables.isEmpty()) {

@@ -2,6 +2,7 @@ package dev.offprint.core.engine;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.model.Encoding;
@@ -51,6 +52,14 @@ public final class Engines {
 
     public static Engine.Subscribing subscribing(Server server) {
         return role(server, Engine.Subscribing.class, "subscribe");
+    }
+
+    public static Publisher publisher(Server server, Lifetime lifetime) {
+        return publishing(server).publisher(server, lifetime);
+    }
+
+    public static Subscriber subscriber(Server server, Lifetime lifetime) {
+        return subscribing(server).subscriber(server, lifetime);
     }
 
     public static Engine.Storing storing(Server server) {

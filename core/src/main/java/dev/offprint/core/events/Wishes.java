@@ -1,6 +1,5 @@
 package dev.offprint.core.events;
 
-
 import dev.offprint.core.article.Cut;
 import dev.offprint.core.config.Deliver;
 import dev.offprint.core.config.Subscription;

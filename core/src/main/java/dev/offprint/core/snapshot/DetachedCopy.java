@@ -12,7 +12,6 @@ import dev.offprint.core.engine.Engines;
 import dev.offprint.core.engine.Finding;
 import dev.offprint.core.engine.Publisher;
 import dev.offprint.core.engine.Subscriber;
-import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.feed.SharedSnapshot;
 import dev.offprint.core.feed.SnapshotReader;
 import dev.offprint.core.model.Name;
@@ -37,12 +36,11 @@ public final class DetachedCopy {
         AtomicInteger copied = new AtomicInteger();
         Worker worker = new Worker("copy", Worker.Patience.BRIEF, lifetime);
         worker.start(attempt -> {
-            Server from = subscription.publication().server();
+            Server from = subscription.publisher();
             // With a lifetime of its own, so that it can still tidy up after an interruption.
             try (Lifetime tidying = new Lifetime();
-                    Subscriber subscriber =
-                            Engines.subscribing(subscription.server()).subscriber(subscription.server(), tidying);
-                    Publisher publisher = Engines.publishing(from).publisher(from, attempt)) {
+                    Subscriber subscriber = Engines.subscriber(subscription.server(), tidying);
+                    Publisher publisher = Engines.publisher(from, attempt)) {
                 // Named for the publisher, so that a second try finds what a killed one left aside.
                 AgentId agent = new AgentId("copy", publisher.identity());
                 try {
@@ -77,8 +75,7 @@ public final class DetachedCopy {
             Publisher publisher,
             SnapshotProgress progress,
             Lifetime lifetime) {
-        try (Subscriber subscriber =
-                Engines.subscribing(subscription.server()).subscriber(subscription.server(), lifetime)) {
+        try (Subscriber subscriber = Engines.subscriber(subscription.server(), lifetime)) {
             Set<Name> filled = new HashSet<>();
             copy(
                     agent,
@@ -109,7 +106,7 @@ public final class DetachedCopy {
         Reveal.before(subscriber, subscription);
         Holdings holdings = new Holdings(agent, subscriber);
         List<Finding> findings = new ArrayList<>();
-        List<Article> articles = holdings.articles(List.of(subscription), Inventory.of(publisher), findings);
+        List<Article> articles = holdings.articles(List.of(subscription), publisher.inventory(), findings);
         Finding.refuseProblems(findings);
         findings.stream()
                 .filter(finding -> articles.stream()

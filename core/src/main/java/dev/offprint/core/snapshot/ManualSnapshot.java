@@ -140,8 +140,7 @@ public final class ManualSnapshot {
 
     /** Checks the files against the manifest, and runs them in one transaction. Returns the manifest. */
     public static Manifest load(Subscription subscription, Path folder, Lifetime lifetime) {
-        try (Subscriber subscriber =
-                Engines.subscribing(subscription.server()).subscriber(subscription.server(), lifetime)) {
+        try (Subscriber subscriber = Engines.subscriber(subscription.server(), lifetime)) {
             Manifest manifest = Manifest.read(folder);
             if (!manifest.subscription().equals(subscription.name())) {
                 throw ReplicationException.stop(

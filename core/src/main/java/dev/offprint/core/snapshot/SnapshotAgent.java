@@ -101,7 +101,7 @@ public final class SnapshotAgent {
     private void stage(AgentId agent, List<Article> articles, SnapshotProgress progress, Lifetime lifetime) {
         List<Copy> copies;
         int parallelism;
-        try (Subscriber subscriber = Engines.subscribing(server).subscriber(server, lifetime)) {
+        try (Subscriber subscriber = Engines.subscriber(server, lifetime)) {
             copies = plan(new Holdings(agent, subscriber), articles, snapshot);
             subscriber.ledger().install();
             subscriber.destinations().prepare(copies);
@@ -132,7 +132,7 @@ public final class SnapshotAgent {
     private void work(Queue<Copy> queue, SnapshotProgress.Meter meter, Lifetime loading) {
         while (!queue.isEmpty() && !loading.hasEnded()) {
             try (Lifetime session = loading.child();
-                    Subscriber subscriber = Engines.subscribing(server).subscriber(server, session)) {
+                    Subscriber subscriber = Engines.subscriber(server, session)) {
                 for (Copy copy = queue.poll(); copy != null; copy = queue.poll()) {
                     load(subscriber, copy, meter, session);
                 }

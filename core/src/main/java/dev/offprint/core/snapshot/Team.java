@@ -21,7 +21,7 @@ record Team(Server server, Lifetime lifetime) {
         try (Lifetime together = lifetime.child()) {
             Slice.all(size).stream()
                     .map(slice -> Threads.start("snapshot for " + server, () -> {
-                        try (Subscriber subscriber = Engines.subscribing(server).subscriber(server, together)) {
+                        try (Subscriber subscriber = Engines.subscriber(server, together)) {
                             work.run(subscriber, slice, together);
                             subscriber.commit();
                         } catch (RuntimeException | Error thrown) {

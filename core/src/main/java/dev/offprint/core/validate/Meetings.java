@@ -103,7 +103,7 @@ public final class Meetings {
 
     private Subscriber connect(Lifetime session) {
         Server server = subscriptions.get(0).server();
-        return Engines.subscribing(server).subscriber(server, session);
+        return Engines.subscriber(server, session);
     }
 
     /** Rests before another try, or returns false if there have been enough since the last progress. */

@@ -32,8 +32,8 @@ public record Tables(Server server, Publisher publisher, Inventory inventory) {
     public record Part(String name, String type, boolean key) {}
 
     public static <T> T ask(Server server, Lifetime lifetime, Function<Tables, T> question) {
-        try (Publisher publisher = Engines.publishing(server).publisher(server, lifetime)) {
-            return question.apply(new Tables(server, publisher, Inventory.of(publisher)));
+        try (Publisher publisher = Engines.publisher(server, lifetime)) {
+            return question.apply(new Tables(server, publisher, publisher.inventory()));
         }
     }
 

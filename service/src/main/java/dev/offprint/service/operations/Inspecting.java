@@ -184,8 +184,7 @@ public final class Inspecting {
                         limit,
                         input.leftOut(),
                         !input.full() ? LONGEST_VALUE : local ? Integer.MAX_VALUE : LONGEST_REMOTE_VALUE,
-                        call.caller()
-                                .manages(subscription.publication().server().name()),
+                        call.caller().manages(subscription.publisher().name()),
                         null));
     }
 

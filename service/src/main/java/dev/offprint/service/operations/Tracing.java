@@ -130,8 +130,7 @@ public final class Tracing {
     private static Browse.Listing search(Call call, Searching input) {
         Subscription subscription = call.rights().managed(input.name());
         int limit = Operation.limit(input.limit(), USUAL_COMMANDS, MOST_COMMANDS);
-        StoredLog log =
-                call.office().store().log(subscription.publication().server().name());
+        StoredLog log = call.office().store().log(subscription.publisher().name());
         return Browse.of(
                 call.configuration(),
                 new Browse.Query(
@@ -142,8 +141,7 @@ public final class Tracing {
                         limit,
                         false,
                         LONGEST_VALUE,
-                        call.caller()
-                                .manages(subscription.publication().server().name()),
+                        call.caller().manages(subscription.publisher().name()),
                         new Browse.Search(
                                 requireNonNullElse(input.text(), ""), requireNonNullElse(input.after(), 0L))));
     }

@@ -73,7 +73,7 @@ public final class Promotion {
             Configuration configuration, Subscription subscription, DistributionStore store, Lifetime lifetime) {
         this.configuration = configuration;
         this.subscription = subscription;
-        this.publisher = subscription.publication().server();
+        this.publisher = subscription.publisher();
         this.store = store;
         this.lifetime = lifetime;
     }
@@ -182,7 +182,7 @@ public final class Promotion {
     }
 
     private Subscriber connect() {
-        return Engines.subscribing(subscription.server()).subscriber(subscription.server(), lifetime);
+        return Engines.subscriber(subscription.server(), lifetime);
     }
 
     private RuleReader reader() {
@@ -222,7 +222,7 @@ public final class Promotion {
 
     private List<Omission> others(RuleReader reader, Held held) {
         Set<Name> tables = Set.copyOf(held.tables());
-        try (Publisher opened = Engines.publishing(publisher).publisher(publisher, lifetime)) {
+        try (Publisher opened = Engines.publisher(publisher, lifetime)) {
             return Stream.concat(
                             opened.candidates().stream()
                                     .filter(table -> table.copyable() == Publisher.Copyable.YES

@@ -61,12 +61,12 @@ final class Stillness {
         if (writer.isPresent()) {
             throw ReplicationException.stop(
                     "publisher \"%s\" is still being written: %s. The subscription goes on, and loses nothing. Stop what writes there, and promote again"
-                            .formatted(subscription.publication().server(), writer.get()));
+                            .formatted(subscription.publisher(), writer.get()));
         }
     }
 
     private Optional<String> commit() {
-        String publisher = subscription.publication().server().name();
+        String publisher = subscription.publisher().name();
         Requests.steer(configuration, Request.to(Request.Verb.READ_LOG, publisher), lifetime);
         StoredLog.Extent extent =
                 store.log(publisher).extent().orElseThrow(() -> ReplicationException.stop("it was dropped meanwhile"));

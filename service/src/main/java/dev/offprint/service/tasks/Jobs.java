@@ -103,7 +103,7 @@ public final class Jobs {
                     return publisher.run(statements.sql(), lifetime);
                 }
             }
-            try (Subscriber subscriber = Engines.subscribing(server).subscriber(server, lifetime)) {
+            try (Subscriber subscriber = Engines.subscriber(server, lifetime)) {
                 subscriber.run(statements.sql());
                 subscriber.commit();
                 return 0;

@@ -111,7 +111,7 @@ public interface RecoveryConformance extends Pair {
         begin();
         Configuration configuration = ConfigurationFile.read(rig().file());
         Server server = configuration.subscription("s").server();
-        try (Subscriber session = Engines.subscribing(server).subscriber(server, new Lifetime())) {
+        try (Subscriber session = Engines.subscriber(server, new Lifetime())) {
             Copy copy = session.ledger().copies().get(0);
             Position position = session.ledger().position(copy.agent()).orElseThrow();
             assertThatThrownBy(() -> {

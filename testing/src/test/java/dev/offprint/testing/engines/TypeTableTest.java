@@ -87,7 +87,7 @@ class TypeTableTest extends Scenario<PostgresDb, PostgresDb> {
                 .subscription("s")
                 .publication()
                 .server();
-        try (Publisher described = Engines.publishing(server).publisher(server, new Lifetime())) {
+        try (Publisher described = Engines.publisher(server, new Lifetime())) {
             List<Column> columns =
                     described.describe(List.of(Name.of("t"))).get(0).columns();
             return IntStream.range(0, types.size())

@@ -127,7 +127,7 @@ class FaultsTest {
                 Lifetime lifetime = new Lifetime()) {
             db.run("create table t (id int primary key)");
             Server server = new Server("pub", db.url(), null, Path.of(""));
-            Publisher publisher = Engines.publishing(server).publisher(server, lifetime);
+            Publisher publisher = Engines.publisher(server, lifetime);
             Snapshot snapshot = publisher.detachedSnapshot(List.of(new Name("public", "t")), lifetime);
             db.endSessions();
 

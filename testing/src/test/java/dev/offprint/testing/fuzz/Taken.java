@@ -20,7 +20,7 @@ record Taken(Table table, Encoding encoding, List<Row> rows) {
     static Taken from(Db db, String name) {
         Server server = new Server("pub", db.url(), null, Path.of(""));
         try (Lifetime lifetime = new Lifetime();
-                Publisher publisher = Engines.publishing(server).publisher(server, lifetime);
+                Publisher publisher = Engines.publisher(server, lifetime);
                 Snapshot snapshot = publisher.detachedSnapshot(List.of(Name.of(name)), lifetime)) {
             Table table = snapshot.tables().get(0);
             List<Row> rows = new ArrayList<>();

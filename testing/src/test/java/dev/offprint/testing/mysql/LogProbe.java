@@ -38,7 +38,7 @@ final class LogProbe implements AutoCloseable {
 
     LogProbe(Db db, String... tables) {
         Server server = new Server("pub", db.url(), null, Path.of(""));
-        publisher = Engines.publishing(server).publisher(server, lifetime);
+        publisher = Engines.publisher(server, lifetime);
         capture(tables);
         bookmark = capture().start(lifetime);
     }

@@ -117,7 +117,7 @@ class FilterTest extends Scenario<PostgresDb, PostgresDb> {
         Predicates predicates = new Predicates(seed);
         int compared = 0;
         try (Lifetime lifetime = new Lifetime();
-                Publisher source = Engines.publishing(server).publisher(server, lifetime);
+                Publisher source = Engines.publisher(server, lifetime);
                 Snapshot snapshot = source.detachedSnapshot(List.of(Name.of("t")), lifetime);
                 Sql sql = publisher.connect()) {
             Table table = snapshot.tables().get(0);
@@ -218,7 +218,7 @@ class FilterTest extends Scenario<PostgresDb, PostgresDb> {
 
     private static Subscriber connect(Configuration configuration, String subscription, Lifetime lifetime) {
         Server server = configuration.subscription(subscription).server();
-        return Engines.subscribing(server).subscriber(server, lifetime);
+        return Engines.subscriber(server, lifetime);
     }
 
     /** A constraint fails the transaction unless exactly these rows are left, and then all is rolled back. */

@@ -134,7 +134,7 @@ class UnfinishedPromotionTest {
         try (Lifetime lifetime = new Lifetime();
                 RuleReader reader = Engines.publishing(from).ruleReader(from, lifetime)) {
             Cargo cargo;
-            try (Subscriber subscriber = Engines.subscribing(to).subscriber(to, lifetime)) {
+            try (Subscriber subscriber = Engines.subscriber(to, lifetime)) {
                 cargo = Cargo.of(
                         reader.rules(List.of(Name.of("p"), Name.of("c"))),
                         subscriber.ledger().copies(),

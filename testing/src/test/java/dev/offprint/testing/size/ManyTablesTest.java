@@ -32,7 +32,7 @@ class ManyTablesTest extends Scenario<SqliteDb, MysqlDb> {
 
         Server server = new Server("sub", subscriber.url(), null, Path.of(""));
         try (Lifetime lifetime = new Lifetime();
-                Subscriber session = Engines.subscribing(server).subscriber(server, lifetime)) {
+                Subscriber session = Engines.subscriber(server, lifetime)) {
             List<Copy> copies = session.ledger().copies();
             String first = session.schemaVersion(copies);
             subscriber.run("create table own (id int)");

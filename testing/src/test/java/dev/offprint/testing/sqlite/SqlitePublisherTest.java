@@ -53,7 +53,7 @@ class SqlitePublisherTest extends Scenario<SqliteDb, SqliteDb> {
     void afterAStopTheSubscribersFileAloneHasEveryRow() throws Exception {
         Server server = new Server("copy", "sqlite:copy.db", null, rig.file().resolveSibling(""));
         Lifetime lifetime = new Lifetime();
-        try (Subscriber session = Engines.subscribing(server).subscriber(server, lifetime)) {
+        try (Subscriber session = Engines.subscriber(server, lifetime)) {
             session.run("create table t (id integer); insert into t values (1)");
             session.commit();
             lifetime.close();

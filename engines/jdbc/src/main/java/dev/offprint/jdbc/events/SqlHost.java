@@ -44,6 +44,6 @@ public interface SqlHost extends Subscriber {
     }
 
     static SqlHost connect(Server server, Lifetime lifetime) {
-        return (SqlHost) Engines.subscribing(server).subscriber(server, lifetime);
+        return (SqlHost) Engines.subscriber(server, lifetime);
     }
 }
