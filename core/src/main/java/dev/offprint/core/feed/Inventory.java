@@ -47,10 +47,6 @@ public record Inventory(
      */
     public record Resolution(List<Published> articles, Set<Published> named, List<Finding> findings) {}
 
-    public static Inventory of(Publisher publisher) {
-        return publisher.inventory();
-    }
-
     public Optional<Publisher.Candidate> candidate(Name table) {
         return candidates.stream()
                 .filter(candidate -> candidate.name().equals(table))

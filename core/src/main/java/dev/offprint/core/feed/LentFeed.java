@@ -18,7 +18,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The feed of an agent that runs on another node than its publisher's log reader. It reads the store and moves the agent's
@@ -33,7 +32,7 @@ public final class LentFeed implements Feed, AutoCloseable {
     private final Claims claims;
     private final Publisher publisher;
     private final Lifetime loan;
-    private volatile @Nullable Inventory inventory;
+    private final KnownInventory inventory;
 
     /** It ends the lifetime when the agent must go back. */
     public LentFeed(Server server, DistributionStore store, Lifetime loan) {
@@ -44,7 +43,8 @@ public final class LentFeed implements Feed, AutoCloseable {
         log = store.log(name);
         retention = new Retention(log, catalog);
         claims = new Claims(new Unchanging(catalog, this::goBack));
-        publisher = Engines.publishing(server).publisher(server, loan);
+        publisher = Engines.publisher(server, loan);
+        inventory = new KnownInventory(publisher);
     }
 
     /** A catalog in which a write that would change something fails. */
@@ -108,17 +108,12 @@ public final class LentFeed implements Feed, AutoCloseable {
     /** It is asked for once, since the lender calls the agent back when its own changes. */
     @Override
     public Inventory inventory() {
-        Inventory known = inventory;
-        if (known == null) {
-            known = Inventory.of(publisher);
-            inventory = known;
-        }
-        return known;
+        return inventory.get();
     }
 
     @Override
     public Optional<Inventory> knownInventory() {
-        return Optional.ofNullable(inventory);
+        return inventory.peek();
     }
 
     @Override

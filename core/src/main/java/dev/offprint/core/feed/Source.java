@@ -29,7 +29,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One publisher as the distributor holds it: its capture, its log reader and its stored log. It is the feed of every
@@ -50,6 +49,7 @@ public final class Source implements Feed, AutoCloseable {
     private final Capture capture;
     private final StoredLog log;
     private final Layouts layouts;
+    private final Parsed parsed = new Parsed();
     private final Retention retention;
     private final Claims claims;
     private final Rounds rounds;
@@ -58,7 +58,7 @@ public final class Source implements Feed, AutoCloseable {
     private final Lifetime lifetime;
     private final ReentrantLock setUp = new ReentrantLock();
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
-    private volatile @Nullable Inventory inventory;
+    private final KnownInventory inventory;
 
     public Source(Server server, Premises premises, Lifetime parent) {
         DistributionStore store = premises.store();
@@ -66,7 +66,8 @@ public final class Source implements Feed, AutoCloseable {
         this.storeId = store.id();
         this.lifetime = parent.child();
         Catalog catalog = StoredFeed.catalogOf(store, name);
-        publisher = Engines.publishing(server).publisher(server, lifetime);
+        publisher = Engines.publisher(server, lifetime);
+        inventory = new KnownInventory(publisher);
         capture = publisher.capture(storeId, catalog.under("notes/"));
         log = store.log(name);
         layouts = new Layouts(store.catalog());
@@ -117,7 +118,7 @@ public final class Source implements Feed, AutoCloseable {
 
     /** For when the publisher may just have got tables. */
     public void forgetInventory() {
-        inventory = null;
+        inventory.forget();
     }
 
     /** Whether the publisher has changes or articles that no distributor has seen. For use while none runs. */
@@ -134,9 +135,8 @@ public final class Source implements Feed, AutoCloseable {
             verify();
             capture.watch();
         }
-        Inventory now = Inventory.of(publisher);
-        if (!now.equals(inventory)) {
-            inventory = now;
+        Optional<Inventory> before = inventory.peek();
+        if (!before.equals(Optional.of(inventory.ask()))) {
             announce();
         }
     }
@@ -261,17 +261,12 @@ public final class Source implements Feed, AutoCloseable {
 
     @Override
     public Inventory inventory() {
-        Inventory known = inventory;
-        if (known == null) {
-            known = Inventory.of(publisher);
-            inventory = known;
-        }
-        return known;
+        return inventory.get();
     }
 
     @Override
     public Optional<Inventory> knownInventory() {
-        return Optional.ofNullable(inventory);
+        return inventory.peek();
     }
 
     @Override
@@ -347,12 +342,12 @@ public final class Source implements Feed, AutoCloseable {
 
     @Override
     public Reader read(long after) {
-        return new StoredReader(log, layouts, null, after);
+        return new StoredReader(log, layouts, parsed, null, after);
     }
 
     @Override
     public Reader follow(long after) {
-        return new StoredReader(log, layouts, reading.lead(), after);
+        return new StoredReader(log, layouts, parsed, reading.lead(), after);
     }
 
     @Override

@@ -9,8 +9,7 @@ import dev.offprint.core.store.Batch;
 import dev.offprint.core.store.BatchReader;
 import dev.offprint.core.store.Layouts;
 import dev.offprint.core.store.StoredLog;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,17 +19,23 @@ final class StoredReader implements Feed.Reader {
     private final Optional<Position> head;
     private final BatchReader batches;
     private final @Nullable Lead lead;
-    private final Deque<Transaction> waiting = new ArrayDeque<>();
+    private final Parsed parsed;
+    private List<Transaction> waiting = List.of();
+    private int next;
     private StoredLog.Cursor cursor;
     private long after;
     private long floor = -1;
-    private boolean betweenParts;
+    private boolean insideTransaction;
+
+    /** Whether the parts so far were given out, and not passed over. */
+    private boolean owesParts;
     /** The run before which the store has nothing more, and the last that was taken of it. */
     private Lead.@Nullable Run run;
 
     private Lead.@Nullable Offer taken;
 
-    StoredReader(StoredLog log, Layouts layouts, @Nullable Lead lead, long after) {
+    StoredReader(StoredLog log, Layouts layouts, Parsed parsed, @Nullable Lead lead, long after) {
+        this.parsed = parsed;
         this.log = log;
         this.head = log.extent().map(StoredLog.Extent::head);
         this.cursor = log.read(after);
@@ -41,23 +46,35 @@ final class StoredReader implements Feed.Reader {
 
     @Override
     public @Nullable Transaction peek() {
-        while (waiting.isEmpty()) {
-            Batch batch = next();
+        while (next == waiting.size()) {
+            waiting = List.of();
+            next = 0;
+            Batch batch = nextBatch();
             if (batch == null) {
                 return null;
             }
-            for (Transaction transaction : batches.read(batch)) {
-                if (transaction.place() > after) {
-                    waiting.add(transaction);
-                    betweenParts = !transaction.complete();
-                    after = transaction.complete() ? transaction.place() : after;
-                }
-            }
+            take(
+                    batch.transactions() > 0 && !insideTransaction
+                            ? parsed.of(batch, batches::read)
+                            : batches.read(batch));
         }
-        return waiting.peek();
+        return waiting.get(next);
     }
 
-    private @Nullable Batch next() {
+    private void take(List<Transaction> transactions) {
+        waiting = transactions;
+        while (next < waiting.size() && waiting.get(next).place() <= after) {
+            next++;
+        }
+        if (!waiting.isEmpty()) {
+            Transaction last = waiting.get(waiting.size() - 1);
+            insideTransaction = !last.complete();
+            owesParts = insideTransaction && last.place() > after;
+            after = insideTransaction ? after : Math.max(after, last.place());
+        }
+    }
+
+    private @Nullable Batch nextBatch() {
         // Looked at before the store is, so that nothing can be stored between the two unseen.
         Lead.Run now = lead == null ? null : lead.run();
         if (now == null || !now.equals(run) || now.isOver()) {
@@ -84,7 +101,7 @@ final class StoredReader implements Feed.Reader {
             floor = log.extent()
                     .filter(now -> head.filter(now.head()::isInLogOf).isPresent())
                     .map(StoredLog.Extent::floor)
-                    .filter(now -> now > floor && now <= after && !betweenParts)
+                    .filter(now -> now > floor && now <= after && !owesParts)
                     .orElseThrow(() -> lacking);
             cursor = log.read(after);
             return stored();
@@ -93,6 +110,6 @@ final class StoredReader implements Feed.Reader {
 
     @Override
     public void advance() {
-        waiting.remove();
+        next++;
     }
 }

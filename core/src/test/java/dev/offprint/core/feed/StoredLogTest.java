@@ -51,6 +51,7 @@ class StoredLogTest {
 
     private DistributionStore store;
     private StoredLog log;
+    private final Parsed parsed = new Parsed();
     private Lead lead;
     private LogReader reader;
 
@@ -93,7 +94,7 @@ class StoredLogTest {
 
     private Map<Long, List<Change>> read(long after) {
         Map<Long, List<Change>> transactions = new LinkedHashMap<>();
-        Feed.Reader stored = new StoredReader(log, new Layouts(store.catalog()), null, after);
+        Feed.Reader stored = new StoredReader(log, new Layouts(store.catalog()), parsed, null, after);
         for (Transaction next = stored.peek(); next != null; stored.advance(), next = stored.peek()) {
             transactions
                     .computeIfAbsent(next.place(), place -> new ArrayList<>())
@@ -163,6 +164,20 @@ class StoredLogTest {
         commit(120, 2);
         assertThat(read(110).get(120L)).hasSize(2);
         assertThat(log.backlog(100).changes()).isEqualTo(3);
+    }
+
+    @Test
+    void readersThatGoAlongTogetherShareTheirTransactionsAndNotTheirPlace() {
+        give("t", 1);
+        reader.commit(110, 0);
+        commit(120, 2);
+        Feed.Reader first = new StoredReader(log, new Layouts(store.catalog()), parsed, null, 100);
+        Feed.Reader second = new StoredReader(log, new Layouts(store.catalog()), parsed, null, 110);
+
+        assertThat(first.peek().place()).isEqualTo(110);
+        assertThat(second.peek().place()).isEqualTo(120);
+        first.advance();
+        assertThat(first.peek()).isSameAs(second.peek());
     }
 
     @Test
@@ -238,7 +253,7 @@ class StoredLogTest {
         Random random = new Random(7);
         List<Long> given = new ArrayList<>();
         List<Long> taken = new ArrayList<>();
-        Feed.Reader follower = new StoredReader(log, new Layouts(store.catalog()), lead, 100);
+        Feed.Reader follower = new StoredReader(log, new Layouts(store.catalog()), parsed, lead, 100);
         boolean led = false;
         for (long place = 110; place < 4000; place += 10) {
             given.add(place);
@@ -265,8 +280,8 @@ class StoredLogTest {
     @Test
     void whatAReaderHadAheadOfTheStoreMayBeCleanedUp() {
         commit(110, 1);
-        Feed.Reader ahead = new StoredReader(log, new Layouts(store.catalog()), lead, 120);
-        Feed.Reader behind = new StoredReader(log, new Layouts(store.catalog()), lead, 110);
+        Feed.Reader ahead = new StoredReader(log, new Layouts(store.catalog()), parsed, lead, 120);
+        Feed.Reader behind = new StoredReader(log, new Layouts(store.catalog()), parsed, lead, 110);
         commit(120, 1);
         commit(130, 1);
         log.trim(120);
