@@ -37,6 +37,9 @@ launch() {
   local given="${JAVA_OPTS:-} ${JDK_JAVA_OPTIONS:-} ${JAVA_TOOL_OPTIONS:-} ${_JAVA_OPTIONS:-}"
   if [[ ! $given =~ -Xm[sxn]|HeapSize|RAM ]]; then options+=(-Xms256m); fi
 
+  # Each of glibc's arenas keeps the most that it ever held, and threads that come and go would visit them all.
+  export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}
+
   set -f
   # shellcheck disable=SC2086 # JAVA_OPTS holds several options.
   exec "$java" "${options[@]}" ${JAVA_OPTS:-} -cp "$lib/*" dev.offprint.cli.Main "$@"
