@@ -15,6 +15,7 @@ import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Layout;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Row;
+import dev.offprint.core.model.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -48,12 +49,19 @@ final class Applier {
     private final Map<Layout, Binding[]> bindings = new HashMap<>();
     private final Set<Target> folded = new LinkedHashSet<>();
 
+    private List<Transaction> upcoming = List.of();
+
     Applier(Subscriber subscriber, SchemaChanges schemaChanges, List<Target> targets) {
         this.schemaChanges = schemaChanges;
         this.subscriber = subscriber;
         this.targets = targets.stream()
                 .collect(groupingBy(target -> target.copy().table().name()));
         committed = this.targets;
+    }
+
+    /** Says what is applied next. It is looked through only if a table turns up that has no writer yet. */
+    void expect(List<Transaction> transactions) {
+        upcoming = transactions;
     }
 
     /** Whether the change is to a table here, and not already in its snapshot. */
@@ -174,15 +182,14 @@ final class Applier {
     private void apply(Change.OfRow change, Binding binding, boolean inOrder) {
         Target target = binding.target();
         Selection selection = binding.selection();
-        String mismatch = selection.mismatch();
-        boolean inserts = change instanceof Change.Insert;
-        if (mismatch != null || !(inserts || selection.identifies())) {
+        if (!selection.takes(change)) {
             throw new Recopy(
-                    List.of(target.copy()), requireNonNullElse(mismatch, "its key or its replica identity changed"));
+                    List.of(target.copy()),
+                    requireNonNullElse(selection.mismatch(), "its key or its replica identity changed"));
         }
         // An update that leaves the filter becomes a delete, and one that enters it an insert.
         Row subject = selection.select(change.subject());
-        Row before = inserts ? null : subject;
+        Row before = change instanceof Change.Insert ? null : subject;
         Row after = change instanceof Change.Delete ? null : subject;
         if (change instanceof Change.Update update && update.before() != null) {
             after = selection.select(update.after());
@@ -267,7 +274,26 @@ final class Applier {
         return known != null ? known : bindings.computeIfAbsent(layout, this::bind);
     }
 
+    private void announceWriters() {
+        List<Copy> copies = upcoming.stream()
+                .flatMap(transaction -> transaction.changes().stream())
+                .filter(Change::isOfRow)
+                .map(Change::table)
+                .distinct()
+                .flatMap(table -> targets.getOrDefault(table, List.of()).stream())
+                .filter(target -> !target.hasWriter())
+                .map(Target::copy)
+                .toList();
+        upcoming = List.of();
+        if (copies.size() > 1) {
+            subscriber.expectWriters(copies);
+        }
+    }
+
     private Binding[] bind(Layout layout) {
+        if (!targets.getOrDefault(layout.table(), List.of()).stream().allMatch(Target::hasWriter)) {
+            announceWriters();
+        }
         return targets.getOrDefault(layout.table(), List.of()).stream()
                 .map(target ->
                         new Binding(target, new Selection(layout, target.copy().cut())))

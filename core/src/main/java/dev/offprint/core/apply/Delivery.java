@@ -155,6 +155,11 @@ final class Delivery {
         return false;
     }
 
+    /** Says what is applied next. */
+    void expect(List<Transaction> transactions) {
+        applier.expect(transactions);
+    }
+
     /** Applies a transaction, or the next part of one, of a group that follows one place and ends at another. */
     void apply(Transaction transaction, long after, long to, Manner manner) {
         if (!continues) {

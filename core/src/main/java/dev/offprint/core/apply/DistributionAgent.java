@@ -31,7 +31,7 @@ public final class DistributionAgent extends Agent {
             Server server = assignment.subscriber();
             Watchdog watchdog = new Watchdog(assignment.settings().queryTimeout(), attempt);
             try (Lifetime.Registration ignored = feed.onChange(bell::ring);
-                    Subscriber subscriber = Engines.subscribing(server).subscriber(server, attempt)) {
+                    Subscriber subscriber = Engines.subscriber(server, attempt)) {
                 new Session(this, feed, subscriber, watchdog, attempt).run();
             } catch (ReplicationException e) {
                 throw watchdog.explain(e, server);

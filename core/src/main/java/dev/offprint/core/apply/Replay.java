@@ -278,6 +278,7 @@ final class Replay {
     /** Returns the last part that it applied. */
     private Transaction apply(List<Transaction> piece, long to, Delivery.Manner manner) {
         Transaction last = piece.get(piece.size() - 1);
+        delivery.expect(piece);
         for (int i = 0; i < piece.size(); i++) {
             delivery.apply(piece.get(i), passed, to, manner);
         }

@@ -132,6 +132,10 @@ final class Target {
         return current;
     }
 
+    boolean hasWriter() {
+        return writer != null;
+    }
+
     int foldedKeys() {
         return fold == null ? 0 : fold.size();
     }

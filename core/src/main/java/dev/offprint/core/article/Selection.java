@@ -97,11 +97,6 @@ public final class Selection {
         return mismatch;
     }
 
-    /** Whether old rows of this layout hold enough to be filtered and found. */
-    public boolean identifies() {
-        return identifies;
-    }
-
     /** Whether a change of this layout fits the article, and holds enough to be filtered and found. */
     public boolean takes(Change.OfRow change) {
         return mismatch == null && (identifies || change instanceof Change.Insert);

@@ -38,6 +38,9 @@ public interface Subscriber extends AutoCloseable {
     /** Marks the transaction's changes as having passed these servers, without moving a position. */
     void route(List<String> route);
 
+    /** Says that this transaction is about to ask for their writers, so that one round trip can serve them all. */
+    default void expectWriters(List<Copy> copies) {}
+
     /** A writer to a copy's table: the staged one while it is staged. */
     TableWriter writer(Copy copy, Encoding encoding);
 

@@ -1,5 +1,7 @@
 package dev.offprint.jdbc;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.offprint.core.Ids;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.engine.AgentId;
@@ -7,6 +9,7 @@ import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Ledger;
 import dev.offprint.core.model.Position;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,9 @@ public abstract class JdbcLedger implements Ledger {
     private final String copies;
     private final String receipts;
     private final String sinks;
+
+    /** The copies that were last read, by their text. They are asked for often, and seldom change. */
+    private Map<String, Copy> parsed = Map.of();
 
     /** What a sink keeps: how often it has committed, how many events it has numbered, and its progress. */
     public record Kept(long version, long events, String body) {}
@@ -38,6 +44,11 @@ public abstract class JdbcLedger implements Ledger {
 
     /** The connection, in a transaction that may write, with the session's earlier writes sent. */
     protected abstract Sql writing();
+
+    /** A write of text and whole numbers whose count doesn't matter, so that its failure may show only at the commit. */
+    protected void write(String statement, Object... values) {
+        writing().update(statement, values);
+    }
 
     /** The statements that create the ledger's tables, by the table's name. */
     protected final Map<String, String> definitions(IntFunction<String> shortText, String longText, String bigint) {
@@ -160,11 +171,15 @@ public abstract class JdbcLedger implements Ledger {
 
     @Override
     public final List<Copy> copies() {
+        Map<String, Copy> earlier = parsed;
+        parsed = new HashMap<>();
         return !isInstalled()
                 ? List.of()
-                : reading()
-                        .list("select body from " + copies, row -> Copy.FORMAT.read(row.getString(1), Copy.class))
-                        .stream()
+                : reading().strings("select body from " + copies).stream()
+                        .map(body -> parsed.computeIfAbsent(
+                                body,
+                                unread -> requireNonNullElseGet(
+                                        earlier.get(body), () -> Copy.FORMAT.read(body, Copy.class))))
                         .sorted(Comparator.comparing(copy -> copy.destination().toString()))
                         .toList();
     }
@@ -172,25 +187,23 @@ public abstract class JdbcLedger implements Ledger {
     @Override
     public final void put(Copy copy) {
         remove(copy);
-        writing()
-                .update(
-                        "insert into " + copies + " values (?, ?, ?, ?, ?)",
-                        copy.agent().store(),
-                        copy.agent().name(),
-                        destination(copy),
-                        copy.isAside() ? 1 : 0,
-                        Copy.FORMAT.write(copy));
+        write(
+                "insert into " + copies + " values (?, ?, ?, ?, ?)",
+                copy.agent().store(),
+                copy.agent().name(),
+                destination(copy),
+                copy.isAside() ? 1 : 0,
+                Copy.FORMAT.write(copy));
     }
 
     @Override
     public final void remove(Copy copy) {
-        writing()
-                .update(
-                        "delete from " + copies + " where store = ? and agent = ? and destination = ? and aside = ?",
-                        copy.agent().store(),
-                        copy.agent().name(),
-                        destination(copy),
-                        copy.isAside() ? 1 : 0);
+        write(
+                "delete from " + copies + " where store = ? and agent = ? and destination = ? and aside = ?",
+                copy.agent().store(),
+                copy.agent().name(),
+                destination(copy),
+                copy.isAside() ? 1 : 0);
     }
 
     @Override

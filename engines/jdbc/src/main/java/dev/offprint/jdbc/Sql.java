@@ -107,6 +107,20 @@ public final class Sql implements AutoCloseable {
         }
     }
 
+    /** Runs statements in one round trip, and reads the row of the only one that is a query. */
+    public <T> T rowAmong(String statements, Reading<T> reading) {
+        try (Statement statement = connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            boolean query = statement.execute(statements);
+            while (!query && statement.getUpdateCount() >= 0) {
+                query = statement.getMoreResults();
+            }
+            return listOf(unused -> statement.getResultSet(), reading).get(0);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
     public int update(String sql, Object... parameters) {
         try (PreparedStatement statement = connection().prepareStatement(sql)) {
             bind(statement, parameters);

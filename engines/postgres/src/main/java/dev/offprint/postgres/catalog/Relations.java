@@ -97,19 +97,7 @@ public final class Relations {
                 row -> Map.entry(
                         row.getLong(1), new Key(row.getBoolean(2), row.getBoolean(3), Quoting.strings(row, "columns"))),
                 array(members.stream().map(member -> member.leaf().oid()))));
-        TypeCatalog types = new TypeCatalog(sql);
-        Map<Long, List<Relation.Attribute>> attributes = grouped(sql.list(
-                ATTRIBUTES,
-                row -> Map.entry(
-                        row.getLong(1),
-                        new Relation.Attribute(
-                                row.getInt(2),
-                                row.getString(3),
-                                row.getLong(4),
-                                row.getInt(5),
-                                types.type(row.getLong(4), row.getInt(5)),
-                                row.getString(6))),
-                roots));
+        Map<Long, List<Relation.Attribute>> attributes = attributes(sql, roots);
         Map<Long, List<Relation.Leaf>> leaves = grouped(members.stream()
                 .filter(member -> !member.partitioned())
                 .map(member -> Map.entry(
@@ -132,6 +120,31 @@ public final class Relations {
                                 .toList(),
                         leaves.getOrDefault(root.root(), List.of())))
                 .toList();
+    }
+
+    private static Map<Long, List<Relation.Attribute>> attributes(Sql sql, long[] tables) {
+        record Untyped(long table, int number, String name, TypeCatalog.Key type, String generated) {}
+        List<Untyped> columns = sql.list(
+                ATTRIBUTES,
+                row -> new Untyped(
+                        row.getLong(1),
+                        row.getInt(2),
+                        row.getString(3),
+                        new TypeCatalog.Key(row.getLong(4), row.getInt(5)),
+                        row.getString(6)),
+                tables);
+        TypeCatalog types = new TypeCatalog(sql).expecting(columns.stream().map(Untyped::type));
+        return grouped(columns.stream()
+                .map(column -> Map.entry(
+                        column.table(),
+                        new Relation.Attribute(
+                                column.number(),
+                                column.name(),
+                                column.type().oid(),
+                                column.type().modifier(),
+                                types.type(column.type().oid(), column.type().modifier()),
+                                column.generated())))
+                .toList());
     }
 
     private static Member member(ResultSet row) throws SQLException {

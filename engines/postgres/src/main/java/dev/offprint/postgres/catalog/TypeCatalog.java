@@ -10,8 +10,10 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves types by their numbers. It remembers them, so it serves one reading of the catalog. */
@@ -39,14 +41,15 @@ public final class TypeCatalog {
     /** A type modifier counts the four bytes of a value's header. */
     private static final int HEADER = 4;
 
-    private static final String TYPE = """
-            select n.nspname, t.typname, t.typtype, t.typlen, t.typarray, t.typbasetype, t.typtypmod, t.typrelid,
-              format_type(t.oid, ?) as declaration, quote_ident(n.nspname) || '.' as prefix,
+    private static final String TYPES = """
+            select t.oid::int8, modifier, n.nspname, t.typname, t.typtype, t.typlen, t.typarray, t.typbasetype, t.typtypmod, t.typrelid,
+              format_type(t.oid, modifier) as declaration, quote_ident(n.nspname) || '.' as prefix,
               (select e.oid from pg_type e where e.oid = t.typelem and e.typarray = t.oid) as element,
               (select relkind <> 'c' from pg_class where oid = t.typrelid) as of_table,
               (select extname from pg_depend join pg_extension x on x.oid = refobjid
                where classid = 'pg_type'::regclass and objid = t.oid and deptype = 'e') as extension
-            from pg_type t join pg_namespace n on n.oid = t.typnamespace where t.oid = ?::int8::oid""";
+            from unnest(?::int8[], ?::int[]) wanted(number, modifier)
+              join pg_type t on t.oid = number::oid join pg_namespace n on n.oid = t.typnamespace""";
 
     /**
      * A type, and how this server knows the type beneath its domains.
@@ -56,7 +59,7 @@ public final class TypeCatalog {
      */
     public record Resolved(Type type, long baseOid, long arrayOid, String baseName) {}
 
-    private record Key(long oid, int modifier) {}
+    record Key(long oid, int modifier) {}
 
     private record Entry(
             String schema,
@@ -79,6 +82,7 @@ public final class TypeCatalog {
 
     private final Sql sql;
     private final Map<Key, Resolved> known = new HashMap<>();
+    private final Map<Key, Entry> entries = new HashMap<>();
     private final Map<Long, List<String>> labels = new HashMap<>();
     private final Map<Key, Type> dropped = new HashMap<>();
 
@@ -93,16 +97,35 @@ public final class TypeCatalog {
         return this;
     }
 
+    /** Reads these in one round trip, where each would take its own. */
+    TypeCatalog expecting(Stream<Key> types) {
+        List<Key> unread = types.distinct()
+                .filter(key -> !entries.containsKey(key) && !BUILT_IN.containsKey(key))
+                .toList();
+        if (!unread.isEmpty()) {
+            sql.list(
+                            TYPES,
+                            row -> Map.entry(new Key(row.getLong("oid"), row.getInt("modifier")), entry(row)),
+                            unread.stream().mapToLong(Key::oid).toArray(),
+                            unread.stream().mapToInt(Key::modifier).toArray())
+                    .forEach(found -> entries.put(found.getKey(), found.getValue()));
+        }
+        return this;
+    }
+
     public Type type(long oid, int modifier) {
         return resolve(oid, modifier).type();
     }
 
     public Resolved resolve(long oid, int modifier) {
         Key key = new Key(oid, modifier);
+        if (!known.containsKey(key) && !BUILT_IN.containsKey(key)) {
+            expecting(Stream.of(key));
+        }
         Resolved resolved = known.getOrDefault(key, BUILT_IN.get(key));
         if (resolved == null) {
             // The log may still hold rows of a type that has been dropped.
-            resolved = sql.first(TYPE, TypeCatalog::entry, modifier, oid)
+            resolved = Optional.ofNullable(entries.get(key))
                     .map(entry -> resolve(oid, modifier, entry))
                     .orElse(new Resolved(
                             dropped.getOrDefault(

@@ -4,6 +4,8 @@ import dev.offprint.core.Lifetime;
 import dev.offprint.core.config.Server;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.jdbc.WatchedSocket;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 
 /**
  * A session's process at its server. The times keep it from being taken for a later one with the same number.
@@ -25,12 +27,12 @@ record Backend(Server server, int pid, String seen, String serverStart) implemen
             select pg_terminate_backend(pid) from pg_stat_activity
             where pg_postmaster_start_time() = ?::timestamptz and pid = ? and backend_start <= ?::timestamptz""";
 
-    /** Asks the server, since a pooler tells the driver a number of its own. */
-    static Backend of(Server server, Sql sql) {
-        return sql.first(
-                        "select pg_catalog.pg_backend_pid(), pg_catalog.now(), pg_catalog.pg_postmaster_start_time()",
-                        row -> new Backend(server, row.getInt(1), row.getString(2), row.getString(3)))
-                .orElseThrow();
+    /** The server is asked, since a pooler tells the driver a number of its own. */
+    static final String QUERY =
+            "select pg_catalog.pg_backend_pid(), pg_catalog.now(), pg_catalog.pg_postmaster_start_time()";
+
+    static Backend of(Server server, ResultSet row) throws SQLException {
+        return new Backend(server, row.getInt(1), row.getString(2), row.getString(3));
     }
 
     @Override

@@ -38,27 +38,45 @@ public final class Connections {
 
     private static final String EMPTY_PATH = "; set search_path = ''";
 
-    private record Session(Sql sql, Link link, Lifetime lifetime) {}
+    /** So that a long statement ends, and frees its locks, when Offprint has gone. Not every system can. */
+    private static final String CHECK_ON_CLIENT = "; set client_connection_check_interval = 1000";
+
+    private static final String INVALID_VALUE = "22023";
+
+    /** What tells a database from every other. A standby has its primary's, and a re-created database a new one. */
+    public static final String IDENTITY = """
+            (select format('database %s of system %s', oid, system_identifier)
+             from pg_catalog.pg_database, pg_catalog.pg_control_system() where datname = current_database())""";
+
+    /** The same, and another for each server that runs a copy of it. */
+    public static final String INSTANCE = IDENTITY + " || pg_catalog.pg_postmaster_start_time()::text";
+
+    private record Session(Sql sql, Link link, Backend backend, Lifetime lifetime) {}
 
     private Connections() {}
 
     /** A session with an empty search path, so that no user's object can stand in for the catalog's. */
     public static Sql open(Server server, Lifetime lifetime) {
-        return forStatements(
-                connect(server, options(server), EMPTY_PATH, lifetime).sql());
+        return connect(server, options(server), EMPTY_PATH, lifetime).sql();
+    }
+
+    /** The same with more SET statements, which take no round trip of their own. */
+    public static Sql openWith(Server server, String settings, Lifetime lifetime) {
+        return connect(server, options(server), EMPTY_PATH + "; " + settings, lifetime)
+                .sql();
     }
 
     /** A session that still has the role's own search path. */
     public static Sql openOnOwnPath(Server server, Lifetime lifetime) {
-        return forStatements(connect(server, options(server), "", lifetime).sql());
+        return connect(server, options(server), "", lifetime).sql();
     }
 
     public static Line openLine(Server server, Lifetime lifetime) {
-        return forStatements(line(server, options(server), EMPTY_PATH, lifetime));
+        return line(server, options(server), EMPTY_PATH, lifetime);
     }
 
     public static Line openLineOnOwnPath(Server server, Lifetime lifetime) {
-        return forStatements(line(server, options(server), "", lifetime));
+        return line(server, options(server), "", lifetime);
     }
 
     /** A session that speaks the replication protocol. */
@@ -71,21 +89,6 @@ public final class Connections {
 
     private static Properties options(Server server) {
         return PostgresUrl.parse(server).options();
-    }
-
-    private static Line forStatements(Line line) {
-        forStatements(line.sql());
-        return line;
-    }
-
-    private static Sql forStatements(Sql sql) {
-        try {
-            // So that a long statement ends, and frees its locks, when Offprint has gone.
-            sql.execute("set client_connection_check_interval = 1000");
-        } catch (ReplicationException e) {
-            LOG.debug("the server's system can't check on its clients", e);
-        }
-        return sql;
     }
 
     /** Only the driver could read what GSS has encrypted. */
@@ -105,11 +108,7 @@ public final class Connections {
     private static Session connect(Server server, Properties options, String settings, Lifetime parent) {
         Session session = logIn(server, options, settings, parent);
         configured(session.sql(), () -> {
-            session.link()
-                    .watch(
-                            Backend.of(server, session.sql()),
-                            PostgresUrl.parse(server).silence(),
-                            session.lifetime());
+            session.link().watch(session.backend(), PostgresUrl.parse(server).silence(), session.lifetime());
             limitSilence(session.sql(), Duration.ZERO);
         });
         return session;
@@ -148,17 +147,33 @@ public final class Connections {
         } finally {
             LinkFactory.CONNECTING.remove(token);
         }
-        configured(sql, () -> {
-            if (version(sql) < OLDEST_VERSION) {
-                throw ReplicationException.stop("server \"%s\" is PostgreSQL %d, and Offprint needs %d or later"
-                        .formatted(server, version(sql), OLDEST_VERSION));
+        Backend backend = sql.setUp(same -> settle(server, sql, settings, !options.containsKey("replication")));
+        return new Session(sql, requireNonNull(made.get()), backend, lifetime);
+    }
+
+    /** In one round trip, since a start over a long link is mostly those. */
+    private static Backend settle(Server server, Sql sql, String settings, boolean checksOnClient) {
+        if (version(sql) < OLDEST_VERSION) {
+            throw ReplicationException.stop("server \"%s\" is PostgreSQL %d, and Offprint needs %d or later"
+                    .formatted(server, version(sql), OLDEST_VERSION));
+        }
+        try {
+            return sql.rowAmong(
+                    "begin; " + SETTINGS + settings
+                            + (version(sql) >= 17 ? "; set transaction_timeout = 0" : "")
+                            + (checksOnClient ? CHECK_ON_CLIENT : "")
+                            + "; commit; " + Backend.QUERY
+                            + (server.marked()
+                                    ? ", pg_catalog.pg_advisory_lock_shared(" + mark(Server.PROCESS) + ")"
+                                    : ""),
+                    row -> Backend.of(server, row));
+        } catch (ReplicationException e) {
+            if (!checksOnClient || !Sql.stateOf(e).equals(INVALID_VALUE)) {
+                throw e;
             }
-            sql.execute(SETTINGS + settings + (version(sql) >= 17 ? "; set transaction_timeout = 0" : ""));
-            if (server.marked()) {
-                sql.execute("select pg_catalog.pg_advisory_lock_shared(" + mark(Server.PROCESS) + ")");
-            }
-        });
-        return new Session(sql, requireNonNull(made.get()), lifetime);
+            sql.execute("rollback");
+            return settle(server, sql, settings, false);
+        }
     }
 
     /** The key of an advisory lock that nobody waits for, and that other sessions can see. */
@@ -205,15 +220,12 @@ public final class Connections {
         return ((PGConnection) sql.connection()).getBackendPID();
     }
 
-    /** What tells a database from every other. A standby has its primary's, and a re-created database a new one. */
     public static String identity(Sql sql) {
-        return sql.constant("""
-                select format('database %s of system %s', oid, system_identifier)
-                from pg_catalog.pg_database, pg_catalog.pg_control_system() where datname = current_database()""");
+        return sql.constant("select " + IDENTITY);
     }
 
     public static String instance(Sql sql) {
-        return identity(sql) + sql.constant("select pg_catalog.pg_postmaster_start_time()::text");
+        return sql.constant("select " + INSTANCE);
     }
 
     private static void close(Link link) {

@@ -60,7 +60,7 @@ final class LogStream implements AutoCloseable {
     private long heardAt = System.nanoTime();
     private boolean behind;
 
-    LogStream(Server server, String slot, Encoding encoding, Lifetime lifetime) {
+    LogStream(Server server, Lifetime lifetime) {
         this.server = server;
         this.lifetime = lifetime;
         silence = PostgresUrl.parse(server).silence();
@@ -76,18 +76,18 @@ final class LogStream implements AutoCloseable {
             if (replication.answersWithin(NEAR)) {
                 link.setReceiveBufferSize(NEAR_WINDOW);
             }
-            start(
-                    "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '1', publication_names '%1$s', messages 'true', binary '%s')"
-                            .formatted(slot, encoding.equals(Encodings.BINARY)));
+
         } catch (IOException | RuntimeException e) {
             connection.close();
             throw e instanceof RuntimeException known ? known : lost(e.toString(), e);
         }
     }
 
-    private void start(String command) throws IOException {
-        frames.write(Frames.query(command));
-        try {
+    void start(String slot, Encoding encoding) {
+        try (Lifetime.Registration ignored = lifetime.onEnd(connection::close)) {
+            frames.write(Frames.query(
+                    "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '1', publication_names '%1$s', messages 'true', binary '%s')"
+                            .formatted(slot, encoding.equals(Encodings.BINARY))));
             while (frames.tag() != 'W') {
                 if (frames.next() == null && !frames.fill(silence)) {
                     throw new SocketTimeoutException("it didn't start to send its log");
@@ -95,6 +95,8 @@ final class LogStream implements AutoCloseable {
             }
         } catch (SQLException e) {
             throw sql.failure(e);
+        } catch (IOException e) {
+            throw lost(e.toString(), e);
         }
     }
 

@@ -227,10 +227,11 @@ final class PostgresCapture implements Capture {
 
     @Override
     public void read(Bookmark stored, LogSink sink, Lifetime lifetime) {
-        String name = control.get(this::name);
-        watch.lookAtAll();
-        Encoding encoding = needsText ? Encodings.TEXT : Encodings.of(watch.types());
-        try (LogStream stream = new LogStream(server, name, encoding, lifetime)) {
+        try (LogStream stream = new LogStream(server, lifetime)) {
+            String name = control.get(this::name);
+            watch.lookUnlessJustDone();
+            Encoding encoding = needsText ? Encodings.TEXT : Encodings.of(watch.types());
+            stream.start(name, encoding);
             Bounds bounds = bounds(stored);
             watch.forgetBefore(bounds.released());
             sink.start(bounds, () -> "");

@@ -39,9 +39,8 @@ public final class PostgresPublisher implements Publisher {
     }
 
     private static Sql openControl(Server server, Lifetime lifetime) {
-        Sql opened = Connections.open(server, lifetime);
+        Sql opened = Connections.openWith(server, SETTINGS, lifetime);
         return Connections.configured(opened, () -> {
-            opened.execute(SETTINGS);
             Connections.limitSilence(
                     opened,
                     Collections.max(

@@ -16,6 +16,8 @@ import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.catalog.Descriptions;
 import dev.offprint.postgres.catalog.Relation;
 import dev.offprint.postgres.catalog.Relations;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -43,6 +45,8 @@ import org.jspecify.annotations.Nullable;
 final class SchemaWatch {
     static final String MARKER_PREFIX = "offprint.marker";
 
+    private static final Duration JUST_DONE = Duration.ofSeconds(1);
+
     private final Control control;
     private final Function<Sql, String> publication;
     private final Shelf<Watched> shelf;
@@ -54,6 +58,7 @@ final class SchemaWatch {
     private final Set<String> labelled = ConcurrentHashMap.newKeySet();
 
     private long allLookedAt;
+    private Instant lastLook = Instant.EPOCH;
     private long labelsLookedAt;
     private String lastLabels = "";
     private String lastSnapshot = "";
@@ -170,7 +175,15 @@ final class SchemaWatch {
             }
             allLookedAt = place;
         });
+        lastLook = Instant.now();
         return unfit;
+    }
+
+    /** Spares a backlog a look for each table. A commit that is newer than the last look has one taken in any case. */
+    synchronized void lookUnlessJustDone() {
+        if (Duration.between(lastLook, Instant.now()).abs().compareTo(JUST_DONE) > 0) {
+            lookAtAll();
+        }
     }
 
     /** Looks again at the tables with enums that nothing describes, if any label has changed by this commit. */

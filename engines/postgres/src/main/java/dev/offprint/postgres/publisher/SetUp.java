@@ -38,6 +38,7 @@ final class SetUp {
     private final String role;
     private final boolean guarded;
     private final boolean logIsRead;
+    private final Set<Long> published;
     private final List<Step> steps = new ArrayList<>();
     private boolean hasRecords;
 
@@ -48,6 +49,10 @@ final class SetUp {
         role = Sql.quote(sql.string("select current_user"));
         hasRecords = Guard.hasRecords(sql);
         logIsRead = Slots.exists(sql, publication);
+        published = Set.copyOf(sql.list(
+                "select prrelid::int8 from pg_publication_rel join pg_publication p on p.oid = prpubid where pubname = ?",
+                row -> row.getLong(1),
+                publication));
         guarded = guard();
         publication();
     }
@@ -181,7 +186,7 @@ final class SetUp {
                         && !relation.key().isEmpty();
         boolean byRoot = !relation.partitioned() || guarded || keyed;
         // Without the event trigger, a keyless partition would be published through its root before it has an identity.
-        if (byRoot && (relation.leaves().isEmpty() || !uncovered.isEmpty()) && !isPublished(relation)) {
+        if (byRoot && (relation.leaves().isEmpty() || !uncovered.isEmpty()) && !published.contains(relation.oid())) {
             add(relation.name(), relation.only(), relation.oid(), logIsRead);
         }
         // A partition with an entry of its own can't be made unlogged, which would hide its changes.
@@ -194,13 +199,6 @@ final class SetUp {
                         "only " + Quoting.qualified(leaf.name()),
                         leaf.oid(),
                         logIsRead && !byRoot && leaf.memberships().isEmpty()));
-    }
-
-    private boolean isPublished(Relation relation) {
-        return sql.exists(
-                "select from pg_publication_rel join pg_publication p on p.oid = prpubid where pubname = ? and prrelid = ?::int8::oid",
-                publication,
-                relation.oid());
     }
 
     private void add(Name name, String table, long oid, boolean locks) {

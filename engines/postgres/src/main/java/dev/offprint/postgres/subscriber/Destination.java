@@ -47,57 +47,77 @@ record Destination(
             boolean alwaysIdentity,
             boolean unique) {}
 
-    /** A row for each column, so that it takes one round trip. */
+    /** A row for each column of each table, so that it takes one round trip. */
     private static final String QUERY = """
-            with tree as (select c.oid, relkind from pg_class c join pg_namespace n on n.oid = relnamespace
-                where nspname = ?::name and relname = ?::name),
-            part as (select oid from tree union select relid from tree, pg_partition_tree(oid)),
-            firing as (
-              select tgenabled as enabled from part join pg_trigger on tgrelid = part.oid
-              where tgfoid <> 'pg_catalog.unique_key_recheck'::regproc and tgtype <> 32 and tgtype <> 34
-                and not starts_with(tgname, 'offprint_protect_')
-              union all select ev_enabled from part join pg_rewrite on ev_class = part.oid)
-            select relkind,
-              exists (select from firing where enabled in ('A', 'R')) as watched,
-              exists (select from firing where enabled in ('O', 'R')) as guarded,
-              (select bool_and(has_table_privilege(oid, what)) from tree, unnest('{select,insert,update,delete}'::text[]) what) as writable,
-              array(select array_to_string((indkey::int2[])[0:indnkeyatts - 1], ' ')
-                from tree join pg_index on indrelid = tree.oid join pg_class x on x.oid = indexrelid join pg_am m on m.oid = x.relam
-                where indisvalid and indpred is null and indexprs is null and amname = 'btree') as indexed,
+            with found as materialized (
+              select place, c.oid, relkind,
+                array(select tgenabled from unnest(parts) part join pg_trigger on tgrelid = part
+                      where tgfoid <> 'pg_catalog.unique_key_recheck'::regproc and tgtype <> 32 and tgtype <> 34
+                        and not starts_with(tgname, 'offprint_protect_')
+                      union all select ev_enabled from unnest(parts) part join pg_rewrite on ev_class = part) as firing,
+                (select bool_and(has_table_privilege(c.oid, what)) from unnest('{select,insert,update,delete}'::text[]) what) as writable,
+                array(select array_to_string((indkey::int2[])[0:indnkeyatts - 1], ' ')
+                  from pg_index join pg_class x on x.oid = indexrelid join pg_am m on m.oid = x.relam
+                  where indrelid = c.oid and indisvalid and indpred is null and indexprs is null and amname = 'btree') as indexed,
+                array(select unnest(indkey::int2[] || array(select refobjsubid::int2 from pg_depend
+                    where classid = 'pg_class'::regclass and objid = indexrelid and refobjid = indrelid))
+                  from pg_index where indrelid = c.oid and (indisunique or indisexclusion)) as refusing
+              from unnest(?::text[], ?::text[]) with ordinality wanted(schema, name, place),
+                lateral (select c.oid, relkind, array(select relid::oid from pg_partition_tree(c.oid)) || c.oid as parts from pg_class c
+                  where relname = wanted.name::name and relnamespace = (select oid from pg_namespace where nspname = wanted.schema::name)
+                  offset 0) c)
+            select place, relkind, firing && '{A,R}' as watched, firing && '{O,R}' as guarded, writable, indexed,
               attnum, attname, atttypid, atttypmod, format_type(atttypid, atttypmod) as declaration, attnotnull,
               attnotnull and not atthasdef and attidentity = '' as required, attgenerated <> '' as generated, attidentity = 'a' as always,
-              attnum = any(array(select unnest(indkey::int2[] || array(select refobjsubid::int2 from pg_depend
-                  where classid = 'pg_class'::regclass and objid = indexrelid and refobjid = indrelid))
-                from tree join pg_index on indrelid = tree.oid where indisunique or indisexclusion)) as refusing
-            from tree left join pg_attribute on attrelid = tree.oid and attnum > 0 and not attisdropped order by attnum""";
+              attnum = any(refusing) as refusing, lead(place) over in_order is distinct from place as last
+            from found left join pg_attribute on attrelid = found.oid and attnum > 0 and not attisdropped
+            window in_order as (order by place, attnum) order by place, attnum""";
 
     static Optional<Destination> read(Site site, Name name) {
+        return Optional.ofNullable(read(site, List.of(name)).get(name));
+    }
+
+    /** Those that exist. */
+    static Map<Name, Destination> read(Site site, List<Name> names) {
         TypeCatalog types = new TypeCatalog(site.sql());
-        Map<String, Attribute> attributes = new LinkedHashMap<>();
-        Map<String, String> numbered = new HashMap<>();
-        Sql.Reading<Optional<Destination>> reading = row -> {
+        Map<Name, Destination> tables = new HashMap<>();
+        Map<Integer, Attribute> numbered = new LinkedHashMap<>();
+        Sql.Reading<Boolean> reading = row -> {
             if (row.getString("attname") != null) {
-                attributes.put(row.getString("attname"), attribute(row, types));
-                numbered.put(row.getString("attnum"), row.getString("attname"));
+                numbered.put(row.getInt("attnum"), attribute(row, types));
             }
-            return !row.isLast()
-                    ? Optional.empty()
-                    : Optional.of(new Destination(
-                            site.qualified(name),
-                            row.getString("relkind"),
-                            attributes,
-                            Quoting.strings(row, "indexed").stream()
-                                    .map(index -> Stream.of(index.split(" ", -1))
-                                            .map(number -> numbered.getOrDefault(number, ""))
-                                            .toList())
-                                    .toList(),
-                            row.getBoolean("watched"),
-                            row.getBoolean("guarded"),
-                            row.getBoolean("writable")));
+            if (row.getBoolean("last")) {
+                Name name = names.get(row.getInt("place") - 1);
+                tables.put(name, table(site.qualified(name), row, numbered));
+                numbered.clear();
+            }
+            return true;
         };
-        return site.sql().list(QUERY, reading, site.schema(name), name.name()).stream()
-                .flatMap(Optional::stream)
-                .findFirst();
+        var unused = site.sql()
+                .list(
+                        QUERY,
+                        reading,
+                        names.stream().map(site::schema).toArray(String[]::new),
+                        names.stream().map(Name::name).toArray(String[]::new));
+        return tables;
+    }
+
+    private static Destination table(String name, ResultSet row, Map<Integer, Attribute> numbered) throws SQLException {
+        Map<String, Attribute> attributes = new LinkedHashMap<>();
+        numbered.values().forEach(attribute -> attributes.put(attribute.name(), attribute));
+        return new Destination(
+                name,
+                row.getString("relkind"),
+                attributes,
+                Quoting.strings(row, "indexed").stream()
+                        .map(index -> Stream.of(index.split(" ", -1))
+                                .map(number -> numbered.get(Integer.valueOf(number)))
+                                .map(attribute -> attribute == null ? "" : attribute.name())
+                                .toList())
+                        .toList(),
+                row.getBoolean("watched"),
+                row.getBoolean("guarded"),
+                row.getBoolean("writable"));
     }
 
     private static Attribute attribute(ResultSet row, TypeCatalog types) throws SQLException {

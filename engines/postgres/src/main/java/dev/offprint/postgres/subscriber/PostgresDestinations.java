@@ -14,6 +14,7 @@ import dev.offprint.core.engine.Finding;
 import dev.offprint.core.engine.Reshaping;
 import dev.offprint.core.engine.RowSink;
 import dev.offprint.core.engine.Share;
+import dev.offprint.core.engine.Slice;
 import dev.offprint.core.model.Column;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Index;
@@ -42,11 +43,14 @@ final class PostgresDestinations implements Destinations {
     /** Asked for each table. A right that is taken away meanwhile shows when it is used. */
     private final Set<String> creatable = new HashSet<>();
 
-    PostgresDestinations(Site site, Pipeline pipeline) {
+    /** Whether the table that was last begun is loaded in one transaction. */
+    private boolean loadsAtOnce;
+
+    PostgresDestinations(Site site) {
         this.site = site;
         this.sql = site.sql();
         this.builder = new TableBuilder(site);
-        this.staging = new Staging(site, pipeline, builder);
+        this.staging = new Staging(site, builder);
     }
 
     @Override
@@ -95,7 +99,9 @@ final class PostgresDestinations implements Destinations {
                             + " can't be a table's name: a part has at most 63 bytes, and the schema offprint is reserved",
                     "change the article's `as`"));
         }
-        Destination existing = Destination.read(site, copy.destination()).orElse(null);
+        Destination existing = copy.isAside() && copy.placement() == Copy.Placement.CREATE
+                ? null
+                : Destination.read(site, copy.destination()).orElse(null);
         if (existing != null && !existing.isTable()) {
             findings.add(Finding.problem(
                     "%s on server \"%s\" isn't a table".formatted(copy.destination(), site.server()),
@@ -214,7 +220,8 @@ final class PostgresDestinations implements Destinations {
     @Override
     public RowSink load(Copy copy, Encoding encoding, SnapshotSettings settings) {
         // Frozen rows need no later visit, which only the transaction that made the table may ask for.
-        return staging.load(copy, encoding, settings, settings.commitRows() == 0);
+        loadsAtOnce = settings.commitRows() == 0;
+        return staging.load(copy, encoding, settings, loadsAtOnce);
     }
 
     @Override
@@ -239,7 +246,12 @@ final class PostgresDestinations implements Destinations {
 
     @Override
     public void finishStaging(Copy copy) {
-        staging.finishOwnLoad(copy);
+        staging.index(copy, Slice.WHOLE);
+        if (loadsAtOnce) {
+            staging.finishOwnLoad(copy);
+        } else {
+            staging.finish(copy);
+        }
     }
 
     private static String columns(Table article) {
@@ -278,16 +290,20 @@ final class PostgresDestinations implements Destinations {
 
     private void rename(Copy copy) {
         String schema = copy.destination().schema();
-        sql.execute("alter table " + site.current(copy) + " set schema " + Sql.quote(schema));
-        sql.execute("alter table " + site.qualified(new Name(schema, copy.stagingName())) + " rename to "
-                + Sql.quote(copy.destination().name()));
+        List<String> statements = new ArrayList<>(List.of(
+                "alter table " + site.current(copy) + " set schema " + Sql.quote(schema),
+                "alter table " + site.qualified(new Name(schema, copy.stagingName())) + " rename to "
+                        + Sql.quote(copy.destination().name())));
         List<Index> indexes = Imports.table(copy).indexes();
+        Set<String> taken = new HashSet<>(Set.of(copy.destination().name()));
         for (int i = 0; i < indexes.size(); i++) {
-            if (site.relation(new Name(schema, indexes.get(i).name())).isEmpty()) {
-                sql.execute("alter index if exists " + site.qualified(new Name(schema, Staging.indexName(copy, i)))
-                        + " rename to " + Sql.quote(indexes.get(i).name()));
+            String name = indexes.get(i).name();
+            if (taken.add(name) && site.relation(new Name(schema, name)).isEmpty()) {
+                statements.add("alter index if exists " + site.qualified(new Name(schema, Staging.indexName(copy, i)))
+                        + " rename to " + Sql.quote(name));
             }
         }
+        sql.execute(String.join("; ", statements));
     }
 
     @Override

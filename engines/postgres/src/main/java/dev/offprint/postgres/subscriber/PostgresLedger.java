@@ -4,6 +4,7 @@ import dev.offprint.jdbc.JdbcLedger;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.postgres.connect.OwnSchema;
 import dev.offprint.postgres.connect.Quoting;
+import java.util.stream.Stream;
 
 /** The ledger in the schema {@code offprint}. */
 final class PostgresLedger extends JdbcLedger {
@@ -13,10 +14,12 @@ final class PostgresLedger extends JdbcLedger {
             as $$ begin raise exception using errcode = code, message = words; end $$""";
 
     private final Sql sql;
+    private final Pipeline pipeline;
 
-    PostgresLedger(Sql sql) {
+    PostgresLedger(Site site) {
         super("offprint.");
-        this.sql = sql;
+        sql = site.sql();
+        pipeline = site.pipeline();
     }
 
     @Override
@@ -32,6 +35,22 @@ final class PostgresLedger extends JdbcLedger {
     @Override
     protected Sql writing() {
         return sql;
+    }
+
+    @Override
+    protected void write(String statement, Object... values) {
+        pipeline.add(
+                new Command(
+                        statement.replace("?", Command.PARAMETER),
+                        Stream.of(values)
+                                .mapToLong(value -> value instanceof Number ? Command.BIGINT : Command.TEXT)
+                                .toArray()),
+                Stream.of(values)
+                        .map(value -> value instanceof Number number
+                                ? Command.Value.of(number.longValue())
+                                : Command.Value.of(value.toString()))
+                        .toList(),
+                Pipeline.UNCOUNTED);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.offprint.postgres.subscriber;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.core.Conflict;
@@ -32,7 +34,9 @@ import dev.offprint.postgres.connect.Quoting;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -71,11 +75,22 @@ public final class PostgresSubscriber implements SqlHost {
               union all select indexrelid::text from pg_index where indrelid = oid
               union all select t.oid::text || tgenabled::text from pg_trigger t where tgrelid = written.oid) parts""";
 
+    /** A role named offprint would otherwise find Offprint's own schema first on its path. */
+    private static final String DEFAULT_SCHEMA =
+            "select (select s from pg_catalog.unnest(pg_catalog.current_schemas(false)) s where s::text <> 'offprint' limit 1)";
+
+    private static final String DATABASE = "select %s, %s, current_setting('wal_level') = 'logical'"
+            .formatted(Connections.IDENTITY, Connections.INSTANCE);
+
+    private record Database(String identity, String instance, boolean mayPublish) {}
+
     private final Sql sql;
     private final Site site;
-    private final String identity;
-    private final String instance;
-    private final boolean mayPublish;
+    private final Database database;
+
+    /** The tables of the writers that this transaction is about to ask for. */
+    private final IdentityHashMap<Copy, Destination> expected = new IdentityHashMap<>();
+
     private final LogReaders readers;
     private boolean valuesMove;
     private final Pipeline pipeline;
@@ -85,24 +100,19 @@ public final class PostgresSubscriber implements SqlHost {
 
     private PostgresSubscriber(Server server, Line line) {
         sql = line.sql();
-        // A role named offprint would otherwise find Offprint's own schema first on its path.
-        String defaultSchema = sql
-                .strings(
-                        "select s from pg_catalog.unnest(pg_catalog.current_schemas(false)) s where s::text <> 'offprint'")
-                .stream()
-                .findFirst()
-                .orElse(Quoting.PUBLIC);
-        sql.execute(SETTINGS + "; " + Protection.APPLYING);
-        site = new Site(server, line, defaultSchema, becomeReplica(sql));
-        identity = Connections.identity(sql);
-        instance = Connections.instance(sql);
-        mayPublish = sql.string("select current_setting('wal_level')").equals("logical");
-        readers = new LogReaders(sql);
+        String defaultSchema = sql.rowAmong(
+                DEFAULT_SCHEMA + "; " + SETTINGS + "; " + Protection.APPLYING,
+                row -> requireNonNullElse(row.getString(1), Quoting.PUBLIC));
         pipeline = new Pipeline(line);
+        site = new Site(server, line, pipeline, defaultSchema, becomeReplica(sql));
+        database = sql.first(DATABASE, row -> new Database(row.getString(1), row.getString(2), row.getBoolean(3)))
+                .orElseThrow();
+        readers = new LogReaders(sql);
+
         commits = new Commits(sql, pipeline);
         sql.useTransactions();
-        ledger = new PostgresLedger(sql);
-        destinations = new PostgresDestinations(site, pipeline);
+        ledger = new PostgresLedger(site);
+        destinations = new PostgresDestinations(site);
     }
 
     public static Subscriber connect(Server server, Lifetime lifetime) {
@@ -127,13 +137,13 @@ public final class PostgresSubscriber implements SqlHost {
 
     @Override
     public String instance() {
-        return instance;
+        return database.instance();
     }
 
     @Override
     public boolean isOn(List<String> route) {
         // A file copy has its original's identity, but not its slots.
-        return route.contains(identity) && readers.includeOffprint();
+        return route.contains(database.identity()) && readers.includeOffprint();
     }
 
     @Override
@@ -187,14 +197,14 @@ public final class PostgresSubscriber implements SqlHost {
                         Command.Value.of(agent.store()),
                         Command.Value.of(agent.name()),
                         Command.Value.of(from),
-                        mayPublish ? printed(route) : Command.Value.NULL),
+                        database.mayPublish() ? printed(route) : Command.Value.NULL),
                 Pipeline.UNCOUNTED);
         deferConstraints();
     }
 
     @Override
     public void route(List<String> route) {
-        if (mayPublish) {
+        if (database.mayPublish()) {
             pipeline.add(ROUTE, List.of(printed(route)), Pipeline.UNCOUNTED);
         }
         deferConstraints();
@@ -211,8 +221,15 @@ public final class PostgresSubscriber implements SqlHost {
     }
 
     @Override
+    public void expectWriters(List<Copy> copies) {
+        Map<Name, Destination> found =
+                Destination.read(site, copies.stream().map(Site::table).toList());
+        copies.forEach(copy -> expected.compute(copy, (same, old) -> found.get(Site.table(copy))));
+    }
+
+    @Override
     public TableWriter writer(Copy copy, Encoding encoding) {
-        Destination table = site.describe(copy);
+        Destination table = requireNonNullElseGet(expected.remove(copy), () -> site.describe(copy));
         Finding.refuseProblems(table.check(site, copy.table()));
         return new PostgresWriter(
                 pipeline,
@@ -304,11 +321,13 @@ public final class PostgresSubscriber implements SqlHost {
 
     @Override
     public void commit() {
+        expected.clear();
         commits.durably();
     }
 
     @Override
     public boolean commitLightly() {
+        expected.clear();
         boolean unread = readers.wereAbsent();
         if (unread) {
             commits.lightly();
@@ -325,6 +344,7 @@ public final class PostgresSubscriber implements SqlHost {
 
     @Override
     public void rollback() {
+        expected.clear();
         pipeline.rollback();
     }
 

@@ -45,7 +45,7 @@ record Retirement(Site site, Ledger ledger) {
             end $$""".formatted(PREFIX);
 
     static Retirement at(Site site) {
-        return new Retirement(site, new PostgresLedger(site.sql()));
+        return new Retirement(site, new PostgresLedger(site));
     }
 
     /** The statement, if the type of this name differs and only tables that Offprint made for this agent have it. */

@@ -16,7 +16,7 @@ import java.util.Optional;
  *
  * @param replica whether it may keep ordinary triggers and foreign keys quiet
  */
-record Site(Server server, Line line, String defaultSchema, boolean replica) {
+record Site(Server server, Line line, Pipeline pipeline, String defaultSchema, boolean replica) {
     Sql sql() {
         return line.sql();
     }
@@ -34,12 +34,16 @@ record Site(Server server, Line line, String defaultSchema, boolean replica) {
     }
 
     /** The table that a copy's rows are in now. */
+    static Name table(Copy copy) {
+        return copy.isAside() ? staging(copy) : copy.destination();
+    }
+
     String current(Copy copy) {
-        return qualified(copy.isAside() ? staging(copy) : copy.destination());
+        return qualified(table(copy));
     }
 
     Destination describe(Copy copy) {
-        return Destination.read(this, copy.isAside() ? staging(copy) : copy.destination())
+        return Destination.read(this, table(copy))
                 .orElseThrow(() -> ReplicationException.stop(
                         "table %s is gone from server \"%s\". Run `offprint reinitialize %s` to copy it again"
                                 .formatted(copy.destination(), server, copy.subscription())));

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Fills a table that waits aside, and builds its indexes. */
-record Staging(Site site, Pipeline pipeline, TableBuilder builder) implements Destinations.Teamwork {
+record Staging(Site site, TableBuilder builder) implements Destinations.Teamwork {
     static String indexName(Copy copy, int number) {
         return copy.stagingName() + "_" + number;
     }
@@ -31,8 +31,9 @@ record Staging(Site site, Pipeline pipeline, TableBuilder builder) implements De
         Finding.refuseProblems(table.check(site, copy.table()));
         List<Wire> wires = Wire.all(site, copy.table(), table, encoding);
         return settings.load() == SnapshotSettings.Load.BULK
-                ? new BulkLoad(pipeline, table.name(), wires, frozen ? ", freeze" : "")
-                : new PostgresWriter(pipeline, new Statements(table, copy.table(), wires), () -> false).inserts();
+                ? new BulkLoad(site.pipeline(), table.name(), wires, frozen ? ", freeze" : "")
+                : new PostgresWriter(site.pipeline(), new Statements(table, copy.table(), wires), () -> false)
+                        .inserts();
     }
 
     @Override
@@ -55,7 +56,6 @@ record Staging(Site site, Pipeline pipeline, TableBuilder builder) implements De
 
     /** Rows that this transaction loaded count as changes when it commits, so autovacuum will take a full sample soon. */
     void finishOwnLoad(Copy copy) {
-        index(copy, Slice.WHOLE);
         finish(copy, "set local default_statistics_target = 10; ");
     }
 

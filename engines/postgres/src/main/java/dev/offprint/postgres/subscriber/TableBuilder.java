@@ -104,20 +104,19 @@ final class TableBuilder {
         sql.execute("savepoint building");
         try {
             index.extensions().forEach(types::install);
-            sql.execute(definition(table, index, name));
+            sql.execute(definition(table, index, name) + "; release building");
         } catch (ReplicationException e) {
             boolean lacksSomething = Stream.of("42", "3F", "0A", "58").anyMatch(Sql.stateOf(e)::startsWith);
             if (!lacksSomething || (!article.key().isEmpty() && index.columns().equals(article.key()))) {
                 throw e;
             }
-            sql.execute("rollback to building");
+            sql.execute("rollback to building; release building");
             LOG.warn(
                     "table {} arrives without its index {}: {}. To have it, provide that and create the index there",
                     article.name(),
                     index.name(),
                     e.message());
         }
-        sql.execute("release building");
     }
 
     /** Alters an empty table from one description to another, so that its grants and the users' own indexes stay. */
