@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -11,6 +12,8 @@ import java.util.stream.Stream;
 
 /** What the JDK lacks for folders. */
 public final class Folders {
+    public static final Path TEMPORARY = Path.of(System.getProperty("java.io.tmpdir"));
+
     private Folders() {}
 
     /** Creates a folder that only its owner can enter. One that exists is made so if it is empty, and this user's. */
@@ -29,6 +32,15 @@ public final class Folders {
             restrict(file, "rw-------");
         }
         return file;
+    }
+
+    /** Opens a file that only its owner can read, and that is gone once it is closed. On Unix it has no name meanwhile. */
+    public static FileChannel openScratch(Path folder) throws IOException {
+        return FileChannel.open(
+                Files.createTempFile(folder, "offprint", null),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
     }
 
     private static void restrict(Path path, String permissions) throws IOException {

@@ -7,9 +7,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -30,7 +28,7 @@ public final class Spill implements AutoCloseable {
     /** In the JVM's temporary folder. */
     public Spill() {
         this(
-                Path.of(System.getProperty("java.io.tmpdir")),
+                Folders.TEMPORARY,
                 cause -> new ReplicationException(
                         ReplicationException.Kind.UNREACHABLE,
                         "can't use a temporary file (" + cause
@@ -56,13 +54,7 @@ public final class Spill implements AutoCloseable {
 
     private void write(byte[] bytes, int start, int size) {
         try {
-            FileChannel channel = file != null
-                    ? file
-                    : FileChannel.open(
-                            Files.createTempFile(folder, "offprint", null),
-                            StandardOpenOption.READ,
-                            StandardOpenOption.WRITE,
-                            StandardOpenOption.DELETE_ON_CLOSE);
+            FileChannel channel = file != null ? file : Folders.openScratch(folder);
             file = channel;
             for (int done = 0; done < size; ) {
                 done += channel.write(

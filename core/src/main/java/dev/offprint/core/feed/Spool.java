@@ -1,5 +1,6 @@
 package dev.offprint.core.feed;
 
+import dev.offprint.core.Folders;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Threads;
@@ -9,9 +10,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,9 +37,7 @@ final class Spool implements AutoCloseable {
     /** Starts the reading on a thread of its own. */
     Spool(Path folder, BiConsumer<Consumer<Row>, Lifetime> reading, Lifetime parent) {
         try {
-            Path path = Files.createTempFile(folder, "spool", null);
-            file = FileChannel.open(
-                    path, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+            file = Folders.openScratch(folder);
         } catch (IOException e) {
             throw new Unwritable(e);
         }

@@ -2,6 +2,7 @@ package dev.offprint.linked.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.offprint.core.Folders;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Amounts;
 import dev.offprint.core.model.Type.Kind;
@@ -17,8 +18,6 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -57,11 +56,7 @@ public final class Spool {
     }
 
     private static Rows stored(Rows rows, long room) throws IOException {
-        FileChannel file = FileChannel.open(
-                Files.createTempFile("offprint", null),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE);
+        FileChannel file = Folders.openScratch(Folders.TEMPORARY);
         AtomicLong taken = new AtomicLong();
         Runnable closing = () -> {
             ON_DISK.addAndGet(-taken.getAndSet(0));
