@@ -107,6 +107,11 @@ public record SqliteFile(Server server, Path path, String options) {
         }
     }
 
+    /** Unlike a query of {@code sqlite_schema}, it takes no longer in a file of many tables. */
+    public static boolean hasTable(Sql sql, String name) {
+        return sql.exists("select 1 from pragma_table_info(?)", name);
+    }
+
     /** Only this way does the driver run more than the first statement. */
     public static void runScript(Sql sql, String script) {
         try (Statement statement = sql.connection().createStatement()) {

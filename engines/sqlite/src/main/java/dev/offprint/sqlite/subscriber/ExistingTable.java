@@ -30,37 +30,44 @@ record ExistingTable(String name, boolean isTable, Map<String, Attribute> attrib
     record Attribute(String name, String declaration, boolean required, boolean generated) {}
 
     static ExistingTable of(SqliteSession session, Copy copy) {
-        return read(
-                        session.sql(),
-                        copy.isAside()
-                                ? SqliteDestinations.staging(copy)
-                                : copy.destination().name())
-                .orElseThrow(() -> ReplicationException.stop(
-                        "table %s is gone from server \"%s\". Run `offprint reinitialize %s` to copy it again"
-                                .formatted(copy.destination(), session.server(), copy.subscription())));
+        Optional<ExistingTable> table = copy.isAside()
+                ? staged(session.sql(), SqliteDestinations.staging(copy))
+                : read(session.sql(), copy.destination().name());
+        return table.orElseThrow(() -> ReplicationException.stop(
+                "table %s is gone from server \"%s\". Run `offprint reinitialize %s` to copy it again"
+                        .formatted(copy.destination(), session.server(), copy.subscription())));
     }
 
     static Optional<ExistingTable> read(Sql sql, String name) {
-        return sql
-                .strings("select type from sqlite_schema where name = ? collate nocase and type <> 'trigger'", name)
-                .stream()
+        Map<String, Attribute> attributes = attributes(sql, name);
+        // A pragma finds a name at once, where the catalog is read from end to end.
+        if (attributes.isEmpty() && !sql.exists("select 1 from pragma_index_info(?)", name)) {
+            return Optional.empty();
+        }
+        List<String> types = sql.strings(
+                "select type from sqlite_schema where (name = ?1 collate nocase and type <> 'trigger')"
+                        + " or (tbl_name = ?1 collate nocase and type = 'trigger' and name not glob 'offprint_*')",
+                name);
+        return types.stream()
+                .filter(type -> !type.equals("trigger"))
                 .findFirst()
-                .map(type -> {
-                    Map<String, Attribute> attributes = new LinkedHashMap<>();
-                    sql.list(
-                                    "select name, type, \"notnull\" and dflt_value is null and not pk, hidden <> 0 from pragma_table_xinfo(?)",
-                                    row -> new Attribute(
-                                            row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)),
-                                    name)
-                            .forEach(attribute -> attributes.put(fold(attribute.name()), attribute));
-                    return new ExistingTable(
-                            name,
-                            type.equals("table"),
-                            attributes,
-                            sql.exists(
-                                    "select 1 from sqlite_schema where type = 'trigger' and name not glob 'offprint_*' and tbl_name = ? collate nocase",
-                                    name));
-                });
+                .map(type -> new ExistingTable(name, type.equals("table"), attributes, types.contains("trigger")));
+    }
+
+    /** It is Offprint's own, so the catalog has nothing to add. */
+    private static Optional<ExistingTable> staged(Sql sql, String name) {
+        return Optional.of(new ExistingTable(name, true, attributes(sql, name), false))
+                .filter(table -> !table.attributes().isEmpty());
+    }
+
+    private static Map<String, Attribute> attributes(Sql sql, String table) {
+        Map<String, Attribute> attributes = new LinkedHashMap<>();
+        sql.list(
+                        "select name, type, \"notnull\" and dflt_value is null and not pk, hidden <> 0 from pragma_table_xinfo(?)",
+                        row -> new Attribute(row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)),
+                        table)
+                .forEach(attribute -> attributes.put(fold(attribute.name()), attribute));
+        return attributes;
     }
 
     Attribute attribute(String column) {

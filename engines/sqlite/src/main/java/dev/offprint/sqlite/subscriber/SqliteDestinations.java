@@ -37,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates and fills tables in a SQLite file. */
 final class SqliteDestinations implements Destinations {
+    /** About as many entries of the catalog are parsed in the time that a page is copied. */
+    private static final int ENTRIES_PER_PAGE = 8;
+
     private final SqliteSession session;
 
     SqliteDestinations(SqliteSession session) {
@@ -210,7 +213,7 @@ final class SqliteDestinations implements Destinations {
             List<String> additions = copy.placement() == Copy.Placement.RESHAPE
                     ? takeDown(copy, requireNonNull(previous).table())
                     : List.of();
-            sql.execute("alter table " + Sql.quote(staging(copy)) + " rename to " + destination);
+            appear(copy);
             Definitions.indexes(copy, name -> Definitions.isFree(sql, name)).forEach(sql::execute);
             additions.forEach(sql::execute);
         } else {
@@ -227,6 +230,25 @@ final class SqliteDestinations implements Destinations {
             discard(copy);
         }
         sql.execute("analyze " + destination);
+    }
+
+    /** SQLite parses its whole catalog again to rename a table, so a small one among many is quicker to copy. */
+    private void appear(Copy copy) {
+        Sql sql = session.write();
+        String staged = Sql.quote(staging(copy));
+        String destination = Sql.quote(copy.destination().name());
+        long mostPages = sql.number("select count(*) from sqlite_schema") / ENTRIES_PER_PAGE;
+        // Under a name of Offprint's, since a table called dbstat would hide it.
+        sql.execute("create virtual table if not exists temp.offprint_pages using dbstat(main)");
+        if (sql.exists("select 1 from temp.offprint_pages where name = ? limit 1 offset ?", staging(copy), mostPages)) {
+            sql.execute("alter table " + staged + " rename to " + destination);
+        } else {
+            String definition =
+                    sql.string("select sql from sqlite_schema where type = 'table' and name = ?", staging(copy));
+            sql.execute("CREATE TABLE " + destination + " " + definition.substring(definition.indexOf('(')));
+            sql.execute("insert into " + destination + " select * from " + staged);
+            discard(copy);
+        }
     }
 
     /** Drops a table of an older description, and returns the statements of the indexes and triggers that users added. */

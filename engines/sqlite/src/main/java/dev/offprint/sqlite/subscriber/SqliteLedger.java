@@ -2,6 +2,7 @@ package dev.offprint.sqlite.subscriber;
 
 import dev.offprint.jdbc.JdbcLedger;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.sqlite.SqliteFile;
 
 /** The ledger as tables whose names start with {@code offprint_}. */
 final class SqliteLedger extends JdbcLedger {
@@ -24,7 +25,7 @@ final class SqliteLedger extends JdbcLedger {
 
     @Override
     protected boolean isInstalled() {
-        return reading().exists("select 1 from sqlite_schema where name = 'offprint_copy'");
+        return SqliteFile.hasTable(reading(), "offprint_copy");
     }
 
     @Override

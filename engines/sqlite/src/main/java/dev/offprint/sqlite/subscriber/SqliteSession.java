@@ -62,7 +62,7 @@ final class SqliteSession implements AutoCloseable {
     }
 
     private void flag(String statement) {
-        if (sql.exists("select 1 from sqlite_schema where name = '" + Protection.FLAG + "'")) {
+        if (SqliteFile.hasTable(sql, Protection.FLAG)) {
             sql.execute(statement);
         }
     }
