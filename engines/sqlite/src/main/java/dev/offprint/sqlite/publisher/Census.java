@@ -7,10 +7,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of the captured tables, in the store's catalog. Its user guards it against other threads. */
 final class Census {
+    /** The log has no index, which its writers would pay for. For more tables than this, a temporary one is made. */
+    private static final int MOST_SCANS = 8;
+
     /** A captured table. Its tally is taken soon after its triggers were made. */
     record Entry(long source, @Nullable Tally tally) {}
 
@@ -90,18 +94,37 @@ final class Census {
                 row -> row.getLong(1),
                 state.place(),
                 through));
+        if (written.size() <= MOST_SCANS) {
+            return tallied(
+                    sql, state, through, written, source -> new Window(log, source, state.place(), through).entries());
+        }
+        sql.execute("create temp table offprint_places (source, seq, primary key (source, seq)) without rowid");
+        try {
+            sql.update(
+                    "insert into temp.offprint_places select source, seq from " + log.name()
+                            + " where seq > ? and seq <= ? and source is not null",
+                    state.place(),
+                    through);
+            return tallied(
+                    sql,
+                    state,
+                    through,
+                    written,
+                    source -> log.name() + " where seq in (select seq from temp.offprint_places where source = "
+                            + source + ")");
+        } finally {
+            sql.execute("drop table if exists temp.offprint_places");
+        }
+    }
+
+    private State tallied(Sql sql, State state, long through, Set<Long> written, LongFunction<String> entries) {
         Map<String, Entry> tables = new TreeMap<>(state.tables());
         tables.replaceAll((name, entry) -> {
             Tally tally = entry.tally();
             long source = entry.source();
             return tally == null || !written.contains(source)
                     ? entry
-                    : new Entry(
-                            source,
-                            tally.after(
-                                    sql,
-                                    schema(source).orElseThrow(),
-                                    new Window(log, source, state.place(), through)));
+                    : new Entry(source, tally.after(sql, schema(source).orElseThrow(), entries.apply(source)));
         });
         return new State(through, state.version(), tables);
     }

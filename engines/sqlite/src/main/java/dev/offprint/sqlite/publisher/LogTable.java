@@ -3,6 +3,7 @@ package dev.offprint.sqlite.publisher;
 import static java.util.stream.Collectors.joining;
 
 import dev.offprint.jdbc.Sql;
+import dev.offprint.sqlite.SqliteFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,7 +55,7 @@ public record LogTable(String prefix) {
     }
 
     boolean exists(Sql sql) {
-        return sql.exists("select 1 from sqlite_schema where name = ?", name());
+        return SqliteFile.hasTable(sql, name());
     }
 
     /** The statements that give it room for rows of so many columns. */

@@ -171,10 +171,10 @@ final class SqliteCapture implements Capture {
 
     @Override
     public void watch() {
-        long version = watch.look();
         // While the log isn't read, this is all that keeps it from becoming one transaction, which the store may not
         // hold.
         ask(sql -> {
+            long version = watch.look(sql);
             sql.execute("begin");
             if (log.exists(sql) && Schema.version(sql) == version) {
                 boundaries.note(log.end(sql));

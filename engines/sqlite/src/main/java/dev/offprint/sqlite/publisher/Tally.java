@@ -62,12 +62,12 @@ record Tally(long rows, List<Sum> sums) {
         return sums.stream().filter(sum -> sum.slot() == slot).findFirst();
     }
 
-    /** After some entries of its table. */
-    Tally after(Sql sql, Schema schema, Window window) {
+    /** After some entries of its table, given as the log and a condition. */
+    Tally after(Sql sql, Schema schema, String entries) {
         String sign = "iif(op in ('I', 'U'), 1, -1)";
-        List<Sum> added = add(sql, sums, salt(schema), LogTable::slot, sign, window.entries());
+        List<Sum> added = add(sql, sums, salt(schema), LogTable::slot, sign, entries);
         return new Tally(
-                rows + sql.number("select coalesce(sum(" + sign + "), 0) from " + window.entries()),
+                rows + sql.number("select coalesce(sum(" + sign + "), 0) from " + entries),
                 added.stream().takeWhile(sum -> sum.filled() <= MOST_SUMMED).toList());
     }
 

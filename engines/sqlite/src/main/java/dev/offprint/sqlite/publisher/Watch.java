@@ -8,14 +8,15 @@ import dev.offprint.core.ReplicationException;
 import dev.offprint.core.model.Name;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.sqlite.SqliteFile;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Keeps the triggers in step with the file's schema, and says in the log what has changed. SQLite has no trigger for
@@ -23,6 +24,9 @@ import java.util.function.Consumer;
  */
 final class Watch {
     private static final int TABLES_AT_ONCE = 50;
+
+    /** A writer that waits for the lock asks for it every 100 ms. */
+    private static final Duration WRITERS_TURN = Duration.ofMillis(120);
 
     private final SqliteFile file;
     private final LogTable log;
@@ -45,7 +49,8 @@ final class Watch {
         }
     }
 
-    private long look(Sql sql) {
+    /** The same, on a connection that is in no transaction. */
+    synchronized long look(Sql sql) {
         while (true) {
             lifetime.check();
             sql.execute("begin");
@@ -65,7 +70,7 @@ final class Watch {
                 return version;
             }
             sql.execute("commit");
-            amend(sql, version, logged, tables -> verdicts.forEach(verdict -> carryOut(sql, verdict, tables)));
+            amend(sql, version, logged, tables -> carryOut(sql, verdicts, tables));
         }
     }
 
@@ -109,13 +114,21 @@ final class Watch {
         return state.with(tables);
     }
 
-    private void carryOut(Sql sql, Inquiry.Verdict verdict, Map<String, Census.Entry> tables) {
-        Notice notice = verdict.notice().apply(sql);
-        if (!notice.first().isEmpty() || !notice.last().isEmpty()) {
-            log.note(sql, 'A', Json.write(notice), "");
+    private void carryOut(Sql sql, List<Inquiry.Verdict> verdicts, Map<String, Census.Entry> tables) {
+        for (Inquiry.Verdict verdict : verdicts) {
+            Notice notice = verdict.notice().apply(sql);
+            if (!notice.first().isEmpty() || !notice.last().isEmpty()) {
+                log.note(sql, 'A', Json.write(notice), "");
+            }
         }
-        release(sql, List.of(verdict.old().name()), tables);
-        Optional.ofNullable(verdict.successor()).ifPresent(schema -> capture(sql, List.of(schema), tables));
+        // All together, since each call reads the whole catalog.
+        release(sql, verdicts.stream().map(verdict -> verdict.old().name()).toList(), tables);
+        capture(
+                sql,
+                verdicts.stream()
+                        .flatMap(verdict -> Stream.ofNullable(verdict.successor()))
+                        .toList(),
+                tables);
     }
 
     private void release(Sql sql, List<String> released, Map<String, Census.Entry> tables) {
@@ -172,6 +185,9 @@ final class Watch {
             var unused = look(sql);
             List<Name> wanted = uncaptured(names, census.state(sql));
             for (int from = 0; from == 0 || from < wanted.size(); from += TABLES_AT_ONCE) {
+                if (from > 0) {
+                    lifetime.sleep(WRITERS_TURN);
+                }
                 widen(sql, wanted.subList(from, Math.min(wanted.size(), from + TABLES_AT_ONCE)));
             }
             unused = look(sql);
@@ -197,9 +213,11 @@ final class Watch {
                 .toList();
     }
 
+    /** Some tables at a time, too. */
     synchronized void narrow(Collection<Name> names) {
         Set<Name> kept = Set.copyOf(names);
         try (Sql sql = file.openExisting(lifetime)) {
+            sql.execute(FileCatalog.KEEP_IN_MEMORY);
             boolean done = false;
             while (!done) {
                 long version = look(sql);
@@ -207,7 +225,12 @@ final class Watch {
                 List<String> others = state.tables().keySet().stream()
                         .filter(table -> !kept.contains(Name.of(table)))
                         .toList();
-                done = others.isEmpty() || amend(sql, version, state, tables -> release(sql, others, tables));
+                List<String> some = others.stream().limit(TABLES_AT_ONCE).toList();
+                done = some.isEmpty()
+                        || (amend(sql, version, state, tables -> release(sql, some, tables)) && some.equals(others));
+                if (!done) {
+                    lifetime.sleep(WRITERS_TURN);
+                }
             }
         }
     }

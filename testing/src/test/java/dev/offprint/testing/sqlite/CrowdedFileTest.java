@@ -1,0 +1,52 @@
+package dev.offprint.testing.sqlite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.offprint.testing.Scenario;
+import dev.offprint.testing.SqliteDb;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Among many tables, small copies appear without a rename, the log is tallied by an index, and triggers go in several steps. */
+class CrowdedFileTest extends Scenario<SqliteDb, SqliteDb> {
+    private static final int TABLES = 52;
+
+    CrowdedFileTest() {
+        super(SqliteDb::publisher, SqliteDb::new);
+    }
+
+    private static String forEach(String statement) {
+        return String.join(
+                ";",
+                IntStream.range(0, TABLES)
+                        .mapToObj(i -> statement.replace("@", "t" + i))
+                        .toList());
+    }
+
+    @Test
+    void tablesArriveAreFollowedAndAreLetGo() {
+        publisher.run(
+                "begin;" + forEach("create table @ (id int primary key, note not null); insert into @ values (1, '@')")
+                        + "; commit",
+                "insert into t1 values (9, zeroblob(200000))");
+        subscriber.run("create table dbstat (own)");
+        rig.sync();
+        assertSame("t0", "t1", "t51");
+        assertThat(subscriber.rows(
+                        "select distinct replace(sql, name, '') from sqlite_schema where name in ('t0', 't1')"))
+                .hasSize(1);
+        assertThat(subscriber.offprintObjects()).noneMatch(name -> name.contains("load_"));
+
+        // A wrong tally would have a table copied again at the change of schema, which would take this row away.
+        subscriber.run("insert into t7 values (100, 'own')");
+        change("begin;" + forEach("insert into @ values (2, 'new'); update @ set note = 'other' where id = 1")
+                + "; commit");
+        change("alter table t2 add a default 1; alter table t3 add b default 2");
+        assertSame("t2", "t3", "t51");
+        assertThat(subscriber.rows("select note from t7 order by id")).containsExactly("other", "new", "own");
+
+        rig.articles("t0").offprint("drop", "s", "--article", "*", "--yes").succeeded();
+        assertThat(publisher.rows("select distinct tbl_name from sqlite_schema where type = 'trigger'"))
+                .containsExactly("t0");
+    }
+}
