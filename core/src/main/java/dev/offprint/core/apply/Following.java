@@ -110,7 +110,7 @@ record Following(
                     agent.report(last -> last.at(replay.passed(), replay.latency()));
                     return;
                 }
-                long reached = applied || waiting.isEmpty() ? replay.passed() : replay.reached(head);
+                long reached = waiting.isEmpty() ? replay.passed() : replay.reached(head);
                 waiting = waiting.isEmpty()
                         ? waiting
                         : waiting.stream()
