@@ -87,7 +87,7 @@ final class LogReader implements LogSink, AutoCloseable {
         this.batch = new BatchWriter(layouts);
         this.started = started;
         log.discardParts();
-        initial = log.extent().orElseThrow();
+        initial = log.presentExtent();
         head = initial.head().place();
         lastCommit = initial.lastCommit();
         long noted = log.lead(initial.head());

@@ -200,12 +200,12 @@ public final class LogReading {
     }
 
     Capture.Bookmark bookmark() {
-        StoredLog.Extent extent = log.extent().orElseThrow();
+        StoredLog.Extent extent = log.presentExtent();
         return new Capture.Bookmark(extent.head().place(), extent.bookmark());
     }
 
     private Position head() {
-        return log.extent().orElseThrow().head();
+        return log.presentExtent().head();
     }
 
     private static ReplicationException withRemedy(ReplicationException failure) {

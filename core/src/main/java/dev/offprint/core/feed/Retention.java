@@ -39,7 +39,7 @@ final class Retention {
 
     /** Pins the log at its head, durably, unless this pin is set already. */
     synchronized void pinHead(String pin) {
-        long head = log.extent().orElseThrow().head().place();
+        long head = log.presentExtent().head().place();
         pins.update(pin, old -> old.orElse(head));
     }
 

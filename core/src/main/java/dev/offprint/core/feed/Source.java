@@ -73,7 +73,7 @@ public final class Source implements Feed, AutoCloseable {
         layouts = new Layouts(store.catalog());
         retention = new Retention(log, catalog);
         claims = new Claims(catalog);
-        rounds = new Rounds(capture, place -> log.extent().orElseThrow().head().at(place), premises.folder(), lifetime);
+        rounds = new Rounds(capture, place -> log.presentExtent().head().at(place), premises.folder(), lifetime);
         reading = new LogReading(name, publisher, capture, layouts, claims, premises, this::announce);
         lifetime.onEnd(log.onAdvance(this::announce)::close);
     }

@@ -1,5 +1,6 @@
 package dev.offprint.core.store;
 
+import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.model.Position;
 import java.util.Optional;
@@ -29,6 +30,11 @@ public interface StoredLog {
 
     /** Empty until {@link #start}. */
     Optional<Extent> extent();
+
+    /** For work on a log that was there a moment ago. Fails as busy if it has been deleted since, to be begun anew. */
+    default Extent presentExtent() {
+        return extent().orElseThrow(() -> ReplicationException.busy("the publisher's log is being begun anew"));
+    }
 
     /** Waits until this process sees all that another had stored before the call. It does a moment later anyway. */
     default void catchUp() {}

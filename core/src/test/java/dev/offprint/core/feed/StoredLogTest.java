@@ -1,5 +1,6 @@
 package dev.offprint.core.feed;
 
+import dev.offprint.core.ReplicationException;
 import static dev.offprint.core.Fixtures.START;
 import static dev.offprint.core.Fixtures.layout;
 import static dev.offprint.core.Fixtures.row;
@@ -178,6 +179,15 @@ class StoredLogTest {
         assertThat(second.peek().place()).isEqualTo(120);
         first.advance();
         assertThat(first.peek()).isSameAs(second.peek());
+    }
+
+    @Test
+    void workOnALogThatWasDeletedMeanwhileMayBeTriedAgain() {
+        Retention retention = new Retention(log, store.catalog());
+        log.delete();
+
+        assertThatThrownBy(() -> retention.pinHead("agent"))
+                .isInstanceOfSatisfying(ReplicationException.class, failure -> assertThat(failure.isTransient()).isTrue());
     }
 
     @Test
