@@ -6,6 +6,7 @@ import dev.offprint.testing.Messages;
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Scenario;
 import dev.offprint.testing.SqliteDb;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +40,36 @@ class TablesTest extends Scenario<PostgresDb, PostgresDb> {
                 .isEqualTo("3");
         assertThat(subscriber.value("select has_table_privilege('analyst', 'item', 'select')"))
                 .isEqualTo("t");
+    }
+
+    @Test
+    void aTableThatIsLoadedInSeveralTransactionsGetsFullStatistics() {
+        rig.option("s", "snapshot", Map.of("commit_rows", 300));
+        change("create table t (id int primary key); insert into t select generate_series(1, 1000)");
+
+        assertThat(subscriber.value(
+                        "select cardinality(histogram_bounds::text::int[]) from pg_stats where tablename = 't'"))
+                .isEqualTo("101");
+    }
+
+    @Test
+    void tablesThatAreDescribedTogetherKeepTheirOwnTriggersAndFaults() {
+        change(
+                "create table a (id int primary key); create table b (note text, id int primary key); create table c (id int)");
+        subscriber.run("""
+                create table seen (note text);
+                create function see() returns trigger language plpgsql as $$ begin insert into public.seen values (new.note); return null; end $$;
+                create trigger see after insert or update on b for each row execute function see();
+                alter table b enable always trigger see""");
+        change(
+                "insert into a values (1); insert into b values ('x', 1); update b set note = 'y'; insert into c values (1)");
+        assertThat(subscriber.rows("select note from seen order by 1")).containsExactly("x", "y");
+
+        subscriber.run("drop table c");
+        publisher.run("insert into a values (2)", "insert into b values ('z', 2); insert into c values (2)");
+        rig.offprint("sync").failed("public.c", "is gone");
+        assertSame("a");
+        assertThat(subscriber.value("select count(*) from b")).isEqualTo("1");
     }
 
     @Test
