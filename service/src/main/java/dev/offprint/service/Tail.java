@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.article.Cut;
-import dev.offprint.core.config.ArticlePattern;
 import dev.offprint.core.config.Configuration;
 import dev.offprint.core.config.Deliver;
 import dev.offprint.core.config.Server;
@@ -142,8 +141,7 @@ public final class Tail {
         List<Inventory.Published> all = inventory.resolve(subscription).articles();
         Set<Inventory.Published> chosen = new LinkedHashSet<>(query.tables().isEmpty() ? all : List.of());
         for (String table : query.tables()) {
-            List<Inventory.Published> named = inventory.named(
-                    new ArticlePattern(table), all, Inventory.Published::arrival, Inventory.Published::table);
+            List<Inventory.Published> named = inventory.named(table, all);
             if (named.isEmpty()) {
                 throw ReplicationException.usage(
                         "subscription \"%s\" has no table \"%s\"".formatted(subscription.name(), table));

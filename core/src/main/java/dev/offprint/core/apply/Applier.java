@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 
 /**
  * Applies changes to the tables of one subscriber, inside its transaction.
@@ -81,9 +80,8 @@ final class Applier {
     }
 
     List<Copy> copiesOf(Change change, long place) {
-        Stream<Name> tables =
-                change instanceof Change.Cascade cascade ? cascade.reached().stream() : Stream.of(change.table());
-        return tables.flatMap(table -> behind(table, place).stream())
+        return change.reached().stream()
+                .flatMap(table -> behind(table, place).stream())
                 .map(Target::copy)
                 .toList();
     }

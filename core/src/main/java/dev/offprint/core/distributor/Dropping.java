@@ -241,9 +241,7 @@ final class Dropping {
     private static Set<Name> tablesWithout(Subscription subscription, List<String> names, Inventory inventory) {
         List<Inventory.Published> articles = inventory.resolve(subscription).articles();
         for (String name : names) {
-            if (!inventory
-                    .named(new ArticlePattern(name), articles, Inventory.Published::arrival, Inventory.Published::table)
-                    .isEmpty()) {
+            if (!inventory.named(name, articles).isEmpty()) {
                 throw ReplicationException.usage(
                         "\"%s\" is still an article of subscription \"%s\"; take it out of the configuration first"
                                 .formatted(name, subscription.name()));

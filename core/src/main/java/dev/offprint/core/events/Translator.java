@@ -25,7 +25,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns stored commands into the events of a subscription's articles, and follows their schemas. For one thread. */
@@ -299,9 +298,8 @@ public final class Translator {
     }
 
     private List<Channel> channels(Change change) {
-        Stream<Name> tables =
-                change instanceof Change.Cascade cascade ? cascade.reached().stream() : Stream.of(change.table());
-        return tables.flatMap(table -> byTable.getOrDefault(table, List.of()).stream())
+        return change.reached().stream()
+                .flatMap(table -> byTable.getOrDefault(table, List.of()).stream())
                 .filter(this::isOpen)
                 .toList();
     }

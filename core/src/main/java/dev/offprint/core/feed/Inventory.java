@@ -124,6 +124,10 @@ public record Inventory(
         return articles.stream().filter(taken::contains).toList();
     }
 
+    public List<Published> named(String name, List<Published> articles) {
+        return named(new ArticlePattern(name), articles, Published::arrival, Published::table);
+    }
+
     /** The articles that a user's name means: by the name that they arrive under or, if none does, by their table's. */
     public <T> List<T> named(
             ArticlePattern pattern, List<T> articles, Function<T, Name> arrival, Function<T, Name> table) {

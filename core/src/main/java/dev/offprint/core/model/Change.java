@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Change {
     Name table();
 
+    /** The tables whose rows it may have changed. */
+    default List<Name> reached() {
+        return List.of(table());
+    }
+
     /** The same as asking for {@link OfRow}, which takes far longer where the optimizing compiler is off. */
     static boolean isOfRow(Change change) {
         return change instanceof Update || change instanceof Insert || change instanceof Delete;
@@ -58,7 +63,7 @@ public sealed interface Change {
      * them. Its rows hold only the columns that are referred to.
      */
     record Cascade(Layout layout, Row before, @Nullable Row after) implements Change {
-        /** The tables whose rows it may have changed. */
+        @Override
         public List<Name> reached() {
             Set<Reference> followed = new LinkedHashSet<>();
             follow(table(), after == null, followed, new HashSet<>());

@@ -23,7 +23,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,10 +50,6 @@ final class Cutting {
         this.subscription = subscription;
         this.members = members;
         this.out = out;
-    }
-
-    static Stream<Name> tables(Change change) {
-        return change instanceof Change.Cascade cascade ? cascade.reached().stream() : Stream.of(change.table());
     }
 
     void cut(Change change, Member.Point point) {
@@ -187,8 +182,9 @@ final class Cutting {
 
     /** The puller can follow a foreign key only if it has every row, and the linking columns, at both ends. */
     private void cascade(Change.Cascade cascade, Member.Point point) {
-        List<Member> all =
-                tables(cascade).flatMap(table -> members.of(table).stream()).toList();
+        List<Member> all = cascade.reached().stream()
+                .flatMap(table -> members.of(table).stream())
+                .toList();
         all.stream().filter(member -> !member.isActive()).forEach(member -> stale(member, EDITED));
         List<Member> reached = all.stream().filter(Member::isActive).toList();
         if (reached.isEmpty()) {

@@ -234,7 +234,7 @@ public final class Visit {
         for (Transaction next = reader.peek(); next != null; next = reader.peek()) {
             lifetime.check();
             if (next.changes().stream()
-                    .flatMap(Cutting::tables)
+                    .flatMap(change -> change.reached().stream())
                     .anyMatch(table -> outlet.members().of(table).stream().anyMatch(Member::isActive))) {
                 return true;
             }

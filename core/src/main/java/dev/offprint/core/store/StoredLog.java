@@ -1,7 +1,7 @@
 package dev.offprint.core.store;
 
-import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
 import dev.offprint.core.model.Position;
 import java.util.Optional;
 

@@ -2,7 +2,6 @@ package dev.offprint.core.validate;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.offprint.core.config.ArticlePattern;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.model.Name;
@@ -30,8 +29,7 @@ public final class Validation {
         List<Inventory.Published> articles = inventory.resolve(subscription).articles();
         Set<Name> arrivals = new HashSet<>();
         for (String name : names) {
-            List<Inventory.Published> named = inventory.named(
-                    new ArticlePattern(name), articles, Inventory.Published::arrival, Inventory.Published::table);
+            List<Inventory.Published> named = inventory.named(name, articles);
             named.forEach(article -> arrivals.add(article.arrival()));
             if (named.isEmpty()) {
                 unknown.add(name);

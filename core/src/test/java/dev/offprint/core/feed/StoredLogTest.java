@@ -1,12 +1,12 @@
 package dev.offprint.core.feed;
 
-import dev.offprint.core.ReplicationException;
 import static dev.offprint.core.Fixtures.START;
 import static dev.offprint.core.Fixtures.layout;
 import static dev.offprint.core.Fixtures.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.offprint.core.ReplicationException;
 import dev.offprint.core.engine.Capture;
 import dev.offprint.core.model.Alteration;
 import dev.offprint.core.model.Change;
@@ -187,7 +187,9 @@ class StoredLogTest {
         log.delete();
 
         assertThatThrownBy(() -> retention.pinHead("agent"))
-                .isInstanceOfSatisfying(ReplicationException.class, failure -> assertThat(failure.isTransient()).isTrue());
+                .isInstanceOfSatisfying(
+                        ReplicationException.class,
+                        failure -> assertThat(failure.isTransient()).isTrue());
     }
 
     @Test

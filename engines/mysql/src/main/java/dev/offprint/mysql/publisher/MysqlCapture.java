@@ -185,7 +185,8 @@ final class MysqlCapture implements Capture {
 
     @Override
     public Snapshot snapshot(Collection<Name> tables, Lifetime reading) {
-        Point counted = Point.parse(sort.get("").orElseThrow(() -> ReplicationException.busy("the publisher's log is being begun anew")));
+        Point counted = Point.parse(
+                sort.get("").orElseThrow(() -> ReplicationException.busy("the publisher's log is being begun anew")));
         Set<Name> ancestors = tracking.withAncestors(tables);
         Set<Name> related = new LinkedHashSet<>(tables);
         tracking.at(Long.MAX_VALUE).tables().stream()
