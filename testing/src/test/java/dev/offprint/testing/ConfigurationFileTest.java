@@ -139,6 +139,7 @@ class ConfigurationFileTest {
             strings = {
                 "postgresql://app@azure:hunter2@db/shop",
                 "jdbc:derby://db/shop;PWD=hunter2",
+                "jdbc:derby://db;user=me@corp;password=hunter2:x@hunter2",
                 "jdbc:derby://db/shop;password={a;hunter2}"
             })
     void aPasswordInAUrlIsNeitherShownNorWrittenToAStarterFile(String url) throws IOException {

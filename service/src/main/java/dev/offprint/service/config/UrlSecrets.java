@@ -8,8 +8,8 @@ import java.util.stream.IntStream;
 
 /** Finds the passwords that a server's URL may hold, in the spellings of the common drivers. */
 public final class UrlSecrets {
-    private static final Pattern SECRET =
-            Pattern.compile("(?i)(://[^:/?]*+:)([^/?]*(?=@)|[^?;]*(?=@))|(jdbc:oracle:\\w++:[^/@]++/)(.*)(?=@)"
+    private static final Pattern SECRET = Pattern.compile(
+            "(?i)(://(?:(?!;[\\w.]{1,40}=)[^:/?])*+:)([^/?]*(?=@)|[^?;]*(?=@))|(jdbc:oracle:\\w++:[^/@]++/)(.*)(?=@)"
                     + "|([?&][\\w.]{0,40}(?:(?:pass|pwd|secret|token)\\w*+|jaas\\.config|\\.key)=)([^&]*+)"
                     + "|([;:(,][\\w.]{0,40}(?:pass|pwd|secret|token)\\w*+=)(\\{(?:[^}]|}})*+}|[^;]*+)");
     private static final Pattern NO_SECRET = Pattern.compile("(\\$\\{\\w+})?");
