@@ -57,7 +57,7 @@ final class LogStream implements AutoCloseable {
     private final Duration patience;
     private long confirmed;
     private long repliedAt = System.nanoTime();
-    private long heardAt = System.nanoTime();
+    private long heardAt;
     private boolean behind;
 
     LogStream(Server server, Lifetime lifetime) {
@@ -93,6 +93,7 @@ final class LogStream implements AutoCloseable {
                     throw new SocketTimeoutException("it didn't start to send its log");
                 }
             }
+            heardAt = System.nanoTime();
         } catch (SQLException e) {
             throw sql.failure(e);
         } catch (IOException e) {
