@@ -7,6 +7,7 @@ import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
+import dev.offprint.core.engine.Finding;
 import dev.offprint.core.engine.Reshaping;
 import dev.offprint.core.engine.Share;
 import dev.offprint.core.engine.Subscriber;
@@ -35,6 +36,7 @@ public final class Reveal {
 
     /** Runs the user's SQL that precedes a snapshot, and commits. */
     public static void before(Subscriber subscriber, Subscription subscription) {
+        Finding.refuseProblems(subscriber.destinations().check(subscription));
         run(subscriber, subscription.snapshot().subscriber().before());
         subscriber.commit();
     }

@@ -139,6 +139,19 @@ class PrivilegesTest extends Scenario<PostgresDb, PostgresDb> {
     }
 
     @Test
+    void aSuperuserThatTakesOverALesserRolesCopyIsToldSoBeforeAnythingIsChanged() {
+        allowSubscribing();
+        rig.server("pub", publisher.url()).sync();
+        rig.server("sub", subscriber.url())
+                .option("s", "snapshot", Map.of("subscriber", Map.of("before", "delete from keyed")));
+
+        String refusal = "role " + writer + " owns the schema offprint";
+        rig.offprint("sync").failed(refusal);
+        assertThat(rig.offprint("check").out()).contains(refusal).doesNotContain("already holds rows");
+        assertSame("keyed");
+    }
+
+    @Test
     void aPolicyGivesAnErrorAndNotAShortCopy() {
         allowSubscribing();
         allowPublishingAsOwner();

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.article.Cut;
 import dev.offprint.core.config.SnapshotSettings;
+import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Destinations;
 import dev.offprint.core.engine.Finding;
@@ -42,6 +43,8 @@ final class PostgresDestinations implements Destinations {
     private final TableBuilder builder;
     /** Asked for each table. A right that is taken away meanwhile shows when it is used. */
     private final Set<String> creatable = new HashSet<>();
+
+    private boolean trusted;
 
     /** Whether the table that was last begun is loaded in one transaction. */
     private boolean loadsAtOnce;
@@ -84,6 +87,16 @@ final class PostgresDestinations implements Destinations {
         return sql.string("select exists (select from " + site.qualified(destination) + " where "
                         + new FilterSql(sql, "").of(share) + ")::text")
                 .equals("true");
+    }
+
+    /** It comes before all else, since a ledger that isn't trusted reads as empty. */
+    @Override
+    public List<Finding> check(Subscription subscription) {
+        List<String> problems = trusted ? List.of() : sql.strings(OwnSchema.PROBLEM);
+        trusted = problems.isEmpty();
+        return problems.stream()
+                .map(problem -> Finding.problem("server \"" + site.server() + "\": " + problem, null))
+                .toList();
     }
 
     @Override
@@ -149,9 +162,7 @@ final class PostgresDestinations implements Destinations {
             return;
         }
         boolean exists = site.hasSchema(schema);
-        if (exists && schema.equals(Quoting.OWN_SCHEMA)) {
-            sql.execute(OwnSchema.REQUIRE_TRUST);
-        }
+
         boolean allowed = exists
                 ? sql.exists(
                         "select where has_schema_privilege(?::text, 'create') and has_schema_privilege(?::text, 'usage')",
