@@ -5,6 +5,7 @@ import dev.offprint.core.article.Cut;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Finding;
+import dev.offprint.core.events.Lineups;
 import dev.offprint.core.events.Progress;
 import dev.offprint.core.events.Receiver;
 import dev.offprint.core.events.Sink;
@@ -30,8 +31,7 @@ final class SinkCheck {
         try (Sink sink = Receiver.connect(Sink.Order.of(store.id(), subscription), lifetime)) {
             Optional<Progress> progress = sink.peek();
             found.addAll(sink.check(inventory.defaultSchema(), cuts));
-            progress.filter(last -> new Journal(store.catalog(), subscription.agent())
-                            .lineups()
+            progress.filter(last -> new Lineups(new Journal(store.catalog(), subscription.agent()))
                             .request()
                             .isEmpty())
                     .flatMap(last -> last.agent().equals(new AgentId(store.id(), subscription.agent()))

@@ -12,6 +12,7 @@ import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Copy;
 import dev.offprint.core.engine.Engines;
 import dev.offprint.core.engine.Subscriber;
+import dev.offprint.core.events.Lineups;
 import dev.offprint.core.feed.Inventory;
 import dev.offprint.core.feed.Source;
 import dev.offprint.core.journal.Journal;
@@ -169,8 +170,7 @@ final class Steering {
                 Inventory.Published::arrival,
                 Inventory.Published::table,
                 inventory);
-        new Journal(catalog, subscription.agent())
-                .lineups()
+        new Lineups(new Journal(catalog, subscription.agent()))
                 .ask(articles.stream().map(Inventory.Published::arrival).toList());
     }
 

@@ -304,9 +304,7 @@ final class Dispatch {
     }
 
     private void adopt(Lineup next) {
-        String id = assignment
-                .journal()
-                .lineups()
+        String id = new Lineups(assignment.journal())
                 .put(
                         next,
                         progress.lineup(),

@@ -77,7 +77,7 @@ final class EventSession {
         this.watchdog = watchdog;
         this.care = care;
         this.lifetime = lifetime;
-        lineups = assignment.journal().lineups();
+        lineups = new Lineups(assignment.journal());
         reads = new Reads(subscription, lifetime);
     }
 

@@ -2,9 +2,9 @@ package dev.offprint.core.events;
 
 import dev.offprint.core.Ids;
 import dev.offprint.core.Json;
+import dev.offprint.core.journal.Journal;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Position;
-import dev.offprint.core.store.Catalog;
 import dev.offprint.core.store.Shelf;
 import java.util.List;
 import java.util.Optional;
@@ -23,9 +23,9 @@ public final class Lineups {
     private final Shelf<Lineup> lineups;
     private final Shelf<Request> request;
 
-    public Lineups(Catalog catalog) {
-        lineups = catalog.shelf("lineup/", Lineup.class);
-        request = catalog.shelf("again", Request.class);
+    public Lineups(Journal journal) {
+        lineups = journal.shelf("lineup/", Lineup.class);
+        request = journal.shelf("again", Request.class);
     }
 
     public Optional<Lineup> get(String id) {

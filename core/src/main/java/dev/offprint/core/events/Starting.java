@@ -82,7 +82,9 @@ record Starting(
                     member != null
                                     && member.state() == Lineup.State.STALE
                                     && Wishes.isOf(member, article)
-                                    && assignment.journal().lineups().request().isEmpty()
+                                    && new Lineups(assignment.journal())
+                                            .request()
+                                            .isEmpty()
                             ? Evolution.across(member.cut(), table, Translator.rules(subscription()))
                                     .after()
                             : Cut.of(table, article.definition(), article.arrival(), findings));

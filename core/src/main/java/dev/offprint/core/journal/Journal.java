@@ -3,7 +3,6 @@ package dev.offprint.core.journal;
 import dev.offprint.core.Conflict;
 import dev.offprint.core.Ids;
 import dev.offprint.core.article.Cut;
-import dev.offprint.core.events.Lineups;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Position;
 import dev.offprint.core.store.Catalog;
@@ -171,8 +170,9 @@ public final class Journal {
         outlines.put(ONE, new Outlines(defaultSchema, all));
     }
 
-    public Lineups lineups() {
-        return new Lineups(catalog);
+    /** For records that only one kind of agent has. They are deleted with the journal. */
+    public <T> Shelf<T> shelf(String prefix, Class<T> type) {
+        return catalog.shelf(prefix, type);
     }
 
     public String defaultSchema() {
