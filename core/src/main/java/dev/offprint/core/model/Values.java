@@ -63,7 +63,10 @@ public final class Values {
         try {
             return requireNonNullElse(
                     switch (kind) {
-                        case BOOLEAN -> new Value.Bool(text.matches("(?i)1|t|true"));
+                        case BOOLEAN ->
+                            text.matches("(?i)[01tf]|true|false")
+                                    ? new Value.Bool(text.matches("(?i)1|t|true"))
+                                    : plain;
                         case INTEGER, DECIMAL -> as(kind, new Value.Decimal(new BigDecimal(text)));
                         case FLOAT -> new Value.Real(Double.parseDouble(text));
                         default -> as(kind, plain);
