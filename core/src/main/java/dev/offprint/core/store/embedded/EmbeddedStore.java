@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The store in a folder. Any process may open it to read; only the holder of its {@link StoreLock} appends. */
+/** The store in a folder. Any process may open it to read; only the holder of its {@code StoreLock} appends. */
 public final class EmbeddedStore implements DistributionStore {
     private static final int FORMAT = 1;
     private static final int PAGE_BYTES = 16 << 10;
@@ -140,7 +140,7 @@ public final class EmbeddedStore implements DistributionStore {
         write(folder, empty -> {
             try (EmbeddedStore copy = new EmbeddedStore(empty, other::id)) {
                 copy.writer.script("pragma synchronous = off");
-                var unused = StoreCopy.copy(other, copy, lifetime);
+                StoreCopy.copy(other, copy, lifetime);
             }
         });
     }
@@ -161,6 +161,7 @@ public final class EmbeddedStore implements DistributionStore {
                     channel.force(true);
                 }
                 Files.move(unfinished, folder.resolve(FILE));
+                Folders.sync(folder);
             } finally {
                 Files.deleteIfExists(unfinished);
             }
