@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Does something again and again, each on a thread of its own. */
+/** Repeats chores at intervals, each on a thread of its own. */
 public final class Chores {
     private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
 

@@ -1,4 +1,4 @@
-/** What every part shares: the one exception, and the lifetime that stops blocked work. */
+/** What every part shares: the one exception, threads and the lifetime that stops them, private files, and stored JSON. */
 @NullMarked
 package dev.offprint.core;
 

@@ -91,9 +91,11 @@ public abstract class Agent {
 
     protected final void release(Waiter waiter, @Nullable ReplicationException failure) {
         waiters.remove(waiter);
-        var unused = failure == null
-                ? waiter.arrived().complete(null)
-                : waiter.arrived().completeExceptionally(failure);
+        if (failure == null) {
+            waiter.arrived().complete(null);
+        } else {
+            waiter.arrived().completeExceptionally(failure);
+        }
     }
 
     /** Completes when a subscription's articles are live and have all up to the place, or fails when they can't be. */

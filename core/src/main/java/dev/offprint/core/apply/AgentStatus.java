@@ -1,6 +1,8 @@
 package dev.offprint.core.apply;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.offprint.core.config.Subscription;
+import dev.offprint.core.history.Work;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Transaction;
 import java.util.List;
@@ -49,6 +51,20 @@ public record AgentStatus(
 
     /** Why a subscription lacks its snapshot, or its changes. */
     public record Wait(String why, Awaited awaited) {
+        static Wait forSchedule(Subscription deferred) {
+            return new Wait(
+                    "its snapshot waits for its schedule, %s; `offprint tasks run %s` takes it now"
+                            .formatted(deferred.schedule().text(), Work.SNAPSHOT.task(deferred.name())),
+                    Awaited.SCHEDULE);
+        }
+
+        static Wait behind(Subscription manual) {
+            return new Wait(
+                    "it shares its agent with subscription \"" + manual.name()
+                            + "\", which waits for a manual snapshot",
+                    Awaited.OTHER_SNAPSHOT);
+        }
+
         public boolean failed() {
             return awaited == Awaited.MENDING;
         }

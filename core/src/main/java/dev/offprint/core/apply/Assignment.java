@@ -33,7 +33,7 @@ public record Assignment(
     }
 
     /** Whether it applies the log only when it is let to. */
-    public boolean isScheduled() {
+    boolean isScheduled() {
         return !onDemand && !settings().schedule().equals(Schedule.CONTINUOUS);
     }
 

@@ -54,13 +54,11 @@ final class Cascading {
             }
             Map<String, Optional<Value>> set = new LinkedHashMap<>();
             for (int i = 0; i < reference.columns().size(); i++) {
-                Optional<Value> value = action == Reference.Action.SET_NULL
-                        ? Optional.empty()
-                        : values == null
-                                ? null
-                                : values.get(reference.referenced().get(i));
-                if (value != null) {
-                    set.put(reference.columns().get(i), value);
+                String referenced = reference.referenced().get(i);
+                if (action == Reference.Action.SET_NULL) {
+                    set.put(reference.columns().get(i), Optional.empty());
+                } else if (values != null && values.containsKey(referenced)) {
+                    set.put(reference.columns().get(i), values.get(referenced));
                 }
             }
             return Optional.of(new Effect(reference.child(), set.isEmpty() ? null : set));
@@ -156,14 +154,15 @@ final class Cascading {
                 .toList();
         for (Target witness : targets.apply(reference.child())) {
             Referrers rows = witness.referrers().orElse(null);
-            Referrers.Match match =
-                    rows == null || witness.copy().cut().definition().where() != null || !holds(witness, wanted)
-                            ? null
-                            : match(witness, rows, reference, keys).orElse(null);
-            if (rows != null && match != null) {
+            if (rows == null || witness.copy().cut().definition().where() != null || !holds(witness, wanted)) {
+                continue;
+            }
+            Referrers.Match match = match(witness, rows, reference, keys).orElse(null);
+            if (match != null) {
                 List<Map<String, Value>> children = new ArrayList<>();
                 rows.find(match, wanted, child -> {
-                    if (children.add(child) && children.size() > MOST_PARENTS) {
+                    children.add(child);
+                    if (children.size() > MOST_PARENTS) {
                         throw recopy(below, "changed more than " + MOST_PARENTS + " rows of " + reference.child());
                     }
                 });

@@ -105,10 +105,7 @@ final class Recopying {
     private Optional<String> foresee(Copy live, List<Change> ahead) {
         if (ahead.isEmpty()
                 || assignment.of(live).sync() != Subscription.Sync.AUTOMATIC
-                || feed.inventory()
-                        .candidate(live.table().name())
-                        .filter(same -> same.obstacle() == null)
-                        .isEmpty()) {
+                || !changes.isPublishable(live.table().name())) {
             return Optional.empty();
         }
         Copy copy = live;
@@ -145,22 +142,19 @@ final class Recopying {
     /** Abandons a live copy that can't follow the log, and commits. */
     private void abandon(Copy live, List<Change> upcoming) {
         List<Evolution> ahead = new ArrayList<>();
-        Copy copy = live.stale();
+        Cut cut = live.cut();
         // The snapshot comes after these too, and only the log says what they did.
         for (Change change : upcoming) {
             if (change instanceof Change.Dropped) {
                 break;
             } else if (change instanceof Change.Altered altered) {
-                ahead.add(Evolution.of(
-                        ahead.isEmpty()
-                                ? live.cut()
-                                : ahead.get(ahead.size() - 1).after(),
-                        altered.alteration(),
-                        changes.rules(live)));
+                Evolution evolution = Evolution.of(cut, altered.alteration(), changes.rules(live));
+                ahead.add(evolution);
+                cut = evolution.after();
             }
         }
-        refuseEmptying(
-                live, ahead.isEmpty() ? live.cut() : ahead.get(ahead.size() - 1).after());
+        refuseEmptying(live, cut);
+        Copy copy = live.stale();
         subscriber.ledger().put(copy);
         subscriber.commit();
         for (Evolution evolution : ahead) {
@@ -182,10 +176,10 @@ final class Recopying {
             Journal.Pending pending =
                     new Journal.Pending(stale.subscription(), position, changes.describe(reshaping, evolution.stale()));
             if (!assignment.journal().isApproved(pending)) {
-                throw new Awaited(pending);
+                throw new Unapproved(pending);
             }
         }
-        var unused = bringForward(stale, evolution);
+        bringForward(stale, evolution);
     }
 
     private void refuseEmptying(Copy copy, Cut ahead) {

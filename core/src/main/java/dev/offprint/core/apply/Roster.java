@@ -102,18 +102,21 @@ record Roster(
     /** Whether the live tables must stand still, because one that belongs with them can't move until it is copied again. */
     boolean isTorn() {
         return !live.isEmpty()
-                && Stream.concat(
-                                missing.stream().map(Article::destination),
-                                aside.stream().map(Copy::destination))
+                && due().stream()
                         .flatMap(destination -> holdings.previous(destination).stream())
                         .anyMatch(copy -> copy.state() == Copy.State.ABANDONED && copy.again());
     }
 
-    /** The live copies that a snapshot is about to replace. */
-    List<Copy> superseded(Assignment assignment) {
-        Set<Name> due = Stream.concat(
+    /** The destinations that wait for a snapshot, or for its rows to appear. */
+    private Set<Name> due() {
+        return Stream.concat(
                         aside.stream().map(Copy::destination), missing.stream().map(Article::destination))
                 .collect(toSet());
+    }
+
+    /** The live copies that a snapshot is about to replace. */
+    List<Copy> superseded(Assignment assignment) {
+        Set<Name> due = due();
         return live.stream()
                 .filter(copy ->
                         due.contains(copy.destination()) && assignment.of(copy).sync() != Subscription.Sync.NONE)
@@ -136,8 +139,12 @@ record Roster(
         return aside.stream().filter(copy -> copy.state() == state).toList();
     }
 
+    boolean hasAside(String subscription) {
+        return aside.stream().anyMatch(copy -> copy.subscription().equals(subscription));
+    }
+
     boolean isComplete(String subscription) {
-        return aside.stream().noneMatch(copy -> copy.subscription().equals(subscription))
+        return !hasAside(subscription)
                 && missing.stream()
                         .noneMatch(article -> article.subscription().name().equals(subscription));
     }
@@ -152,9 +159,7 @@ record Roster(
 
     /** For each subscription, the tables that it once filled and no longer wants. */
     Map<String, List<Name>> leftOver() {
-        Set<Name> wanted = Stream.concat(
-                        Stream.concat(live.stream(), aside.stream()).map(Copy::destination),
-                        missing.stream().map(Article::destination))
+        Set<Name> wanted = Stream.concat(live.stream().map(Copy::destination), due().stream())
                 .collect(toSet());
         return holdings.held().stream()
                 .filter(copy -> !wanted.contains(copy.destination()))

@@ -49,11 +49,7 @@ record SchemaChanges(Assignment assignment, Feed feed, Subscriber subscriber) {
             return alter(copy, altered.alteration(), place, skipped);
         }
         feed.look();
-        if (copy.isAside()
-                || feed.inventory()
-                        .candidate(change.table())
-                        .filter(same -> same.obstacle() == null)
-                        .isPresent()) {
+        if (copy.isAside() || isPublishable(change.table())) {
             throw new Recopy(List.of(copy), NAME_TAKEN);
         }
         Reshaping renaming =
@@ -85,10 +81,7 @@ record SchemaChanges(Assignment assignment, Feed feed, Subscriber subscriber) {
             throw new Recopy(List.of(copy), "it was altered after its snapshot");
         }
         if (!skipped && !reshaping.steps().isEmpty()) {
-            if (evolution.tradesNames()
-                    && !new Holdings(copy.agent(), subscriber)
-                            .foreign(copy.destination())
-                            .isEmpty()) {
+            if (evolution.tradesNames() && isFilledByOthers(copy)) {
                 throw ReplicationException.stop(
                         "columns of table %s have traded names, and another subscription fills it too, which may have done the same. Rename them by hand, and run `offprint skip`"
                                 .formatted(copy.destination()));
@@ -155,10 +148,21 @@ record SchemaChanges(Assignment assignment, Feed feed, Subscriber subscriber) {
     }
 
     boolean isShared(Copy copy) {
-        return copy.shared()
-                || !new Holdings(copy.agent(), subscriber)
-                        .foreign(copy.destination())
-                        .isEmpty();
+        return copy.shared() || isFilledByOthers(copy);
+    }
+
+    private boolean isFilledByOthers(Copy copy) {
+        return !new Holdings(copy.agent(), subscriber)
+                .foreign(copy.destination())
+                .isEmpty();
+    }
+
+    /** Whether the publisher has a table of this name that can be published. */
+    boolean isPublishable(Name table) {
+        return feed.inventory()
+                .candidate(table)
+                .filter(same -> same.obstacle() == null)
+                .isPresent();
     }
 
     /** A table that is an article under its new name too takes its grants and indexes along. Its rows aren't in the log under that name. */
@@ -207,7 +211,7 @@ record SchemaChanges(Assignment assignment, Feed feed, Subscriber subscriber) {
                 }
             }
         }
-        throw new Awaited(new Journal.Pending(copy.subscription(), transaction, statements));
+        throw new Unapproved(new Journal.Pending(copy.subscription(), transaction, statements));
     }
 
     private Copy preview(Copy copy, Change.OfSchema change, List<String> statements) {

@@ -92,7 +92,7 @@ final class Session {
             try {
                 subscriber.destinations().resumeReshaping(id);
                 serveOrRecopy(roster);
-            } catch (Awaited change) {
+            } catch (Unapproved change) {
                 assignment.journal().waitsFor(change.pending());
                 throw ReplicationException.stop(change.pending().message());
             } catch (ReplicationException e) {
@@ -197,22 +197,10 @@ final class Session {
         Map<String, AgentStatus.Wait> waiting = new HashMap<>();
         assignment.subscriptions().stream()
                 .filter(each -> deferred.contains(each.name()))
-                .forEach(each -> waiting.put(
-                        each.name(),
-                        new AgentStatus.Wait(
-                                "its snapshot waits for its schedule, %s; `offprint tasks run %s` takes it now"
-                                        .formatted(each.schedule().text(), Work.SNAPSHOT.task(each.name())),
-                                AgentStatus.Awaited.SCHEDULE)));
+                .forEach(each -> waiting.put(each.name(), AgentStatus.Wait.forSchedule(each)));
         if (!exported.isEmpty()) {
             Subscription manual = assignment.of(exported.get(0));
-            assignment
-                    .subscriptions()
-                    .forEach(each -> waiting.put(
-                            each.name(),
-                            new AgentStatus.Wait(
-                                    "it shares its agent with subscription \"" + manual.name()
-                                            + "\", which waits for a manual snapshot",
-                                    AgentStatus.Awaited.OTHER_SNAPSHOT)));
+            assignment.subscriptions().forEach(each -> waiting.put(each.name(), AgentStatus.Wait.behind(manual)));
             waiting.put(
                     manual.name(),
                     new AgentStatus.Wait(

@@ -43,10 +43,7 @@ final class Synchronizer {
         return assignment.subscriptions().stream()
                 .filter(subscription -> subscription.defersSnapshots() && !assignment.onDemand() && !roster.isTorn())
                 .map(Subscription::name)
-                .filter(name -> !roster.isComplete(name)
-                        && !agent.maySnapshot(name)
-                        && roster.aside().stream()
-                                .noneMatch(copy -> copy.subscription().equals(name)))
+                .filter(name -> !roster.isComplete(name) && !agent.maySnapshot(name) && !roster.hasAside(name))
                 .collect(toSet());
     }
 
@@ -80,13 +77,12 @@ final class Synchronizer {
 
     /** Refuses what can't be done, before the publisher keeps any log for it. */
     SnapshotReader.Order prepare(Roster roster, List<Article> articles) {
-        Subscription subscription = articles.get(0).subscription();
+        List<Subscription> subscriptions =
+                articles.stream().map(Article::subscription).distinct().toList();
+        Subscription subscription = subscriptions.get(0);
         if (subscription.sync() == Subscription.Sync.AUTOMATIC) {
-            articles.stream()
-                    .map(Article::subscription)
-                    .distinct()
-                    .filter(each -> roster.aside().stream()
-                            .noneMatch(copy -> copy.subscription().equals(each.name())))
+            subscriptions.stream()
+                    .filter(each -> !roster.hasAside(each.name()))
                     .forEach(each -> Reveal.before(subscriber, each));
         }
         List<Table> tables =
@@ -106,18 +102,14 @@ final class Synchronizer {
         List<Copy> planned = planner.plan(articles, tables);
         Finding.refuseProblems(findings);
         subscriber.rollback();
-        articles.stream()
-                .map(Article::subscription)
-                .distinct()
-                .forEach(each -> feed.claim(
-                        each.name(),
-                        Stream.concat(
-                                        roster.demands(each).stream(),
-                                        planned.stream()
-                                                .filter(copy ->
-                                                        copy.subscription().equals(each.name()))
-                                                .map(copy -> copy.cut().demand()))
-                                .toList()));
+        subscriptions.forEach(each -> feed.claim(
+                each.name(),
+                Stream.concat(
+                                roster.demands(each).stream(),
+                                planned.stream()
+                                        .filter(copy -> copy.subscription().equals(each.name()))
+                                        .map(copy -> copy.cut().demand()))
+                        .toList()));
         return new SnapshotReader.Order(
                 planned.stream().map(copy -> copy.cut().demand()).toList(),
                 subscription.snapshot(),
@@ -147,7 +139,7 @@ final class Synchronizer {
             snapshot.close();
             throw e;
         }
-        var unused = lifetime.onEnd(snapshot::close);
+        lifetime.onEnd(snapshot::close);
         return snapshot;
     }
 

@@ -41,10 +41,10 @@ public record Index(
 
     /** For a table in which some of its columns have other names, which the publisher's text for it doesn't know. */
     public Index over(UnaryOperator<String> names) {
-        List<String> renamed = columns.stream().map(names).toList();
-        return uses.stream().map(names).toList().equals(uses)
+        List<String> renamed = uses.stream().map(names).toList();
+        return renamed.equals(uses)
                 ? this
-                : new Index(name, role, renamed, uses.stream().map(names).toList(), deferrable, "", List.of());
+                : new Index(name, role, columns.stream().map(names).toList(), renamed, deferrable, "", List.of());
     }
 
     /** Whether no two rows ever share values of {@link #columns}, not even inside a transaction. */

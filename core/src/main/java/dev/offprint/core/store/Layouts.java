@@ -24,26 +24,23 @@ public final class Layouts {
 
     /** The layout is durable on return, and so before any batch that names it. */
     synchronized String idOf(Layout layout) {
-        String known = ids.get(layout);
-        return known != null
-                ? known
-                : ids.computeIfAbsent(layout, unknown -> {
-                    String id = UUID.nameUUIDFromBytes(Json.write(layout).getBytes(UTF_8))
-                            .toString();
-                    shelf.put(id, layout);
-                    return id;
-                });
+        String id = ids.get(layout);
+        if (id == null) {
+            id = UUID.nameUUIDFromBytes(Json.write(layout).getBytes(UTF_8)).toString();
+            shelf.put(id, layout);
+            ids.put(layout, id);
+        }
+        return id;
     }
 
     /** Always the same object for an id, so that looking it up never compares its fields. */
     synchronized Layout get(String id) {
-        Layout known = byId.get(id);
-        return known != null
-                ? known
-                : byId.computeIfAbsent(
-                        id,
-                        unknown -> shelf.get(id)
-                                .orElseThrow(() ->
-                                        ReplicationException.stop("the store is damaged: it lacks the layout " + id)));
+        Layout layout = byId.get(id);
+        if (layout == null) {
+            layout = shelf.get(id)
+                    .orElseThrow(() -> ReplicationException.stop("the store is damaged: it lacks the layout " + id));
+            byId.put(id, layout);
+        }
+        return layout;
     }
 }

@@ -56,7 +56,9 @@ public final class Shelf<T> {
     /** Does nothing if the record has been changed or removed since. */
     public void replace(Catalog.Document old, T value) {
         String body = Json.write(value);
-        var unused = old.body().equals(body) || catalog.compareAndSet(old.key(), old.version(), body);
+        if (!old.body().equals(body)) {
+            catalog.compareAndSet(old.key(), old.version(), body);
+        }
     }
 
     public void remove(String name) {

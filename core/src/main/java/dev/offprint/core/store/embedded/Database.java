@@ -13,10 +13,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.ProgressHandler;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
 
 /** One connection to the store's file, shared by threads one statement or transaction at a time. */
 final class Database implements AutoCloseable {
@@ -27,7 +27,6 @@ final class Database implements AutoCloseable {
     private static final int BUSY_TIMEOUT_MILLIS = 60_000;
 
     private static final int STEPS_BETWEEN_LOOKS = 100;
-    private static final int FULL = 13;
 
     private final Path file;
     private final Connection connection;
@@ -139,13 +138,13 @@ final class Database implements AutoCloseable {
 
     private ReplicationException failure(SQLException cause) {
         // Busy, an I/O error or a full disk may pass, and nothing was confirmed to the publisher meanwhile.
-        boolean mayPass = Set.of(5, 10, FULL).contains(cause.getErrorCode());
+        SQLiteErrorCode code = SQLiteErrorCode.getErrorCode(cause.getErrorCode());
+        boolean full = code == SQLiteErrorCode.SQLITE_FULL;
+        boolean mayPass = full || code == SQLiteErrorCode.SQLITE_BUSY || code == SQLiteErrorCode.SQLITE_IOERR;
         return new ReplicationException(
                 mayPass ? ReplicationException.Kind.UNREACHABLE : ReplicationException.Kind.STOP,
                 "the store " + file + ": "
-                        + (cause.getErrorCode() == FULL
-                                ? "its disk is full. Nothing is lost: free some room there"
-                                : cause.getMessage()),
+                        + (full ? "its disk is full. Nothing is lost: free some room there" : cause.getMessage()),
                 cause);
     }
 }

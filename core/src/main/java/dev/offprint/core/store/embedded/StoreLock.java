@@ -15,7 +15,7 @@ import java.util.Set;
  * <p>Two bytes are locked. The first decides who owns the store. The second only shows that someone does, so that
  * asking never makes a starting distributor lose the first.
  */
-public final class StoreLock implements AutoCloseable {
+final class StoreLock implements AutoCloseable {
     // Closing any channel to a file drops all of the process's locks on it, so this process never opens one twice.
     private static final Set<Path> OWNED = new HashSet<>();
 
@@ -28,7 +28,7 @@ public final class StoreLock implements AutoCloseable {
     }
 
     /** Empty if the store has an owner. */
-    public static Optional<StoreLock> acquire(Path folder) {
+    static Optional<StoreLock> acquire(Path folder) {
         synchronized (OWNED) {
             try {
                 Path file = fileIn(folder);
@@ -49,7 +49,7 @@ public final class StoreLock implements AutoCloseable {
         }
     }
 
-    public static boolean isOwned(Path folder) {
+    static boolean isOwned(Path folder) {
         synchronized (OWNED) {
             try {
                 Path file = fileIn(folder);
