@@ -50,11 +50,15 @@ public record EmbeddedHome(Path folder) implements Home {
     /** For the move itself, which may have to be finished. */
     public Optional<Ownership> ownEvenIfMoved() {
         DistributionStore store = EmbeddedStore.open(folder);
-        Optional<StoreLock> lock = StoreLock.acquire(folder);
-        if (lock.isEmpty()) {
-            store.close();
+        Optional<StoreLock> lock = Optional.empty();
+        try {
+            lock = StoreLock.acquire(folder);
+            return lock.map(held -> new Locked(store, held));
+        } finally {
+            if (lock.isEmpty()) {
+                store.close();
+            }
         }
-        return lock.map(held -> new Locked(store, held));
     }
 
     private record Locked(DistributionStore store, StoreLock lock) implements Ownership {
