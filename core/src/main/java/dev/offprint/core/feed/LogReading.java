@@ -161,7 +161,7 @@ public final class LogReading {
             String identity = publisher.identity();
             if (!identity.equals(before.publisher()) && !capture.survivesFailover(stored)) {
                 throw ReplicationException.logLost(
-                        "publisher \"%s\" was replaced: the store follows %s, and its URL now leads to %s"
+                        "publisher \"%s\" was replaced: the store follows %s, and its URL now leads to %s. That is another database, or a standby whose log lacks or has purged what comes next"
                                 .formatted(name, before.publisher(), identity));
             }
             long given = Math.max(before.place(), log.lead(before));
