@@ -95,6 +95,10 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
+    Admin admin() {
+        return admin;
+    }
+
     public Lifetime lifetime() {
         return lifetime;
     }

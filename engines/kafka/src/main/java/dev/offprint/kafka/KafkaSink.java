@@ -17,9 +17,11 @@ import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
@@ -43,6 +45,7 @@ final class KafkaSink implements Sink {
     private final Topics topics;
     private final ProgressTopic position;
     private final Map<Name, Cluster.Topic> articleTopics = new HashMap<>();
+    private final Set<String> lookedAt = new HashSet<>();
     private String defaultSchema = "";
     private @Nullable Envelopes envelopes;
     private @Nullable Transactions transactions;
@@ -71,6 +74,7 @@ final class KafkaSink implements Sink {
     public Optional<Progress> begin() {
         transactions = new Transactions(cluster, client, position.name());
         if (position.exists()) {
+            refuseHanging(Stream.of(position.name()));
             return position.settled();
         }
         position.create();
@@ -83,11 +87,20 @@ final class KafkaSink implements Sink {
         topics.prepare(defaultSchema, articles);
         articles.forEach(
                 article -> articleTopics.put(article.arrival(), topics.prepared(topics.of(defaultSchema, article))));
+        refuseHanging(Stream.concat(
+                Stream.of(topics.schemaChanges(), topics.messages()),
+                articleTopics.values().stream().map(Cluster.Topic::name)));
         envelopes = new Envelopes(
                 settings.prefix(),
                 order.publisher(),
                 defaultSchema,
                 settings.style().times());
+    }
+
+    /** Each topic is looked at once, before this producer writes to it. */
+    private void refuseHanging(Stream<String> names) {
+        new HangingTransactions(cluster, position.name())
+                .refuse(names.filter(lookedAt::add).toList());
     }
 
     private Transactions transactions() {

@@ -18,10 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.AbortTransactionSpec;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ProducerState;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -227,6 +230,37 @@ public final class Broker implements AutoCloseable {
     public void kill() {
         Optional.ofNullable(process)
                 .ifPresent(running -> running.destroyForcibly().onExit().join());
+    }
+
+    /** The first file of a partition's log. */
+    public Path segment(TopicPartition partition) {
+        return home.resolve("data").resolve(partition.toString()).resolve("0".repeat(20) + ".log");
+    }
+
+    /** As an operator would, while no producer is at work. */
+    public void abortOpenTransactions() {
+        try (Admin admin = admin()) {
+            List<TopicPartition> partitions =
+                    admin.describeTopics(admin.listTopics().names().get()).allTopicNames().get().values().stream()
+                            .flatMap(topic -> topic.partitions().stream()
+                                    .map(part -> new TopicPartition(topic.name(), part.partition())))
+                            .toList();
+            for (var partition : admin.describeProducers(partitions).all().get().entrySet()) {
+                for (ProducerState producer : partition.getValue().activeProducers()) {
+                    if (producer.currentTransactionStartOffset().isPresent()) {
+                        admin.abortTransaction(new AbortTransactionSpec(
+                                        partition.getKey(),
+                                        producer.producerId(),
+                                        (short) producer.producerEpoch(),
+                                        producer.coordinatorEpoch().orElse(0)))
+                                .all()
+                                .get();
+                    }
+                }
+            }
+        } catch (InterruptedException | ExecutionException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     public Admin admin() {

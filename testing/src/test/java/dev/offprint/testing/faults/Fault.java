@@ -78,6 +78,9 @@ enum Fault {
             case FAILOVER ->
                 Optional.of(new Stop("without failover slots|restored|replaced", false))
                         .filter(stop -> fresh);
+            case KILL_SUBSCRIBER ->
+                Optional.of(new Stop("Kafka has left a transaction", false))
+                        .filter(stop -> route.subscriber() == Product.KAFKA);
             case RESTORED_SUBSCRIBER ->
                 Optional.of(new Stop("restore from a backup|begun anew", false))
                         .filter(stop -> fresh || phase == Phase.CLEANUP);

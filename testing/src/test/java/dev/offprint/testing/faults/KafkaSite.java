@@ -68,6 +68,11 @@ final class KafkaSite implements Site.Served {
     }
 
     @Override
+    public void mend() {
+        broker.abortOpenTransactions();
+    }
+
+    @Override
     public Proxy link() {
         return link;
     }

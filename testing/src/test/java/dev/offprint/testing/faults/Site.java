@@ -11,6 +11,9 @@ interface Site extends AutoCloseable {
 
     Auditor auditor(Books books, String subscription);
 
+    /** What its operator does after a stop, before {@code reinitialize}. */
+    default void mend() {}
+
     @Override
     void close();
 

@@ -115,6 +115,7 @@ final class Trial {
             assertThat(expected).as("a cause to stop with: %s", stop).isPresent();
             assertThat(stop).containsPattern(expected.get().pattern()).contains("offprint reinitialize");
             lane.endCommand();
+            lane.subscriber().mend();
             reinitialize();
         } else {
             assertThat(expected.filter(Fault.Stop::required))

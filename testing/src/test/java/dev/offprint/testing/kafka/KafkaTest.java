@@ -13,6 +13,9 @@ import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
 import dev.offprint.testing.SqliteDb;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,13 +33,16 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class KafkaTest extends Scenario<PostgresDb, SqliteDb> {
     private static final String TABLE = "create table t (id int primary key, a text); insert into t values (1, 'one')";
+    private static final int MARKER_BYTES = 78;
     private static Broker broker;
 
     private final String prefix = publisher.name();
@@ -258,14 +264,17 @@ class KafkaTest extends Scenario<PostgresDb, SqliteDb> {
                 insert into product select n, n * 1.25, 1000 from generate_series(0, 49) n""");
         rig.sync();
         Lifetime open = own(new Lifetime());
+        Object till = new Object();
         CompletableFuture<Void> shopping = Threads.start("shop", () -> {
             try (Sql sql = publisher.connect()) {
                 for (Random random = new Random(6); open.sleep(Duration.ofMillis(10)); ) {
-                    publisher.run(sql, """
+                    synchronized (till) {
+                        publisher.run(sql, """
                             update product set stock = stock - 1 where id = %1$d;
                             insert into basket (product) values (%1$d); insert into sale select id, price from product where id = %1$d;
                             update basket set product = product + 50, note = 'moved' where product = %2$d;
                             delete from basket where product = %1$d + 50""".formatted(random.nextInt(50), random.nextInt(50)));
+                    }
                 }
             }
         });
@@ -275,7 +284,12 @@ class KafkaTest extends Scenario<PostgresDb, SqliteDb> {
 
         try (Rig.Running ignored = rig.run()) {
             awaitSales();
-            broker.kill();
+            // Between commits, since Kafka itself doesn't always survive a kill in one.
+            synchronized (till) {
+                rig.await();
+                expectRebuilt("sale");
+                broker.kill();
+            }
             try (Rig other = new Rig(own(PostgresDb.publisher()), subscriber)) {
                 other.server("sub", "kafka://" + broker.address() + "?request.timeout.ms=200");
                 other.offprint("sync").failed("can't reach server \"sub\"");
@@ -288,6 +302,26 @@ class KafkaTest extends Scenario<PostgresDb, SqliteDb> {
             rig.await();
         }
         expectRebuilt("product", "basket", "sale");
+    }
+
+    @Test
+    @Tag("slow")
+    void aCommitThatKafkaLeftHangingStopsTheSubscriptionUntilItIsAborted() throws IOException {
+        change(TABLE);
+        change("insert into t values (2)");
+        expect(topic, "{id:1} r", "{id:2} c");
+        broker.kill();
+        try (FileChannel log =
+                FileChannel.open(broker.segment(new TopicPartition(topic, 0)), StandardOpenOption.WRITE)) {
+            log.truncate(log.size() - MARKER_BYTES);
+        }
+        broker.start();
+
+        rig.offprint("sync").failed("hanging in " + topic + "-0", "kafka-transactions.sh", "offprint reinitialize");
+        broker.abortOpenTransactions();
+        rig.reinitialize("s");
+        rig.sync();
+        expectRebuilt("t");
     }
 
     /** Until one arrives that isn't made yet. */
