@@ -2,9 +2,13 @@ package dev.offprint.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.offprint.core.Json;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.Threads;
+import dev.offprint.core.engine.Demand;
+import dev.offprint.core.model.Name;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -15,6 +19,9 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        // Jackson's first use takes a tenth of a start, and another core is idle while the options are read.
+        var unusedWarming = Threads.start(
+                "warm-up", () -> Json.read(Json.write(new Demand(Name.of(""), List.of(""), false)), Demand.class));
         Lifetime lifetime = new Lifetime();
         CompletableFuture<Integer> exit = new CompletableFuture<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
