@@ -36,6 +36,11 @@ final class Gauges implements AutoCloseable {
         Gauge(long slack) {
             this.slack = slack;
         }
+
+        /** The median. The store swings with the last minute's work, so for it the least, which is what cleanup leaves. */
+        long level(List<Long> samples) {
+            return samples.stream().sorted().toList().get(this == STORE_KB ? 0 : samples.size() / 2);
+        }
     }
 
     private final long pid;

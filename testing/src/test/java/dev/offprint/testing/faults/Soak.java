@@ -157,21 +157,21 @@ final class Soak implements Callable<Integer> {
         flow.auditor().check();
     }
 
-    /** Compares the median of the last sixth with that of the second, by which all is warm. */
+    /** Compares the level of the last sixth with that of the second, by which all is warm. */
     private static boolean report(List<Map<Gauges.Gauge, Long>> samples) {
         boolean flat = true;
-        System.out.println("the median of each sixth, and the most:");
+        System.out.println("the level of each sixth, and the most:");
         for (Gauges.Gauge gauge : Gauges.Gauge.values()) {
             List<Long> all = samples.stream().map(sample -> sample.get(gauge)).toList();
-            List<Long> medians = IntStream.range(0, PARTS)
+            List<Long> levels = IntStream.range(0, PARTS)
                     .mapToObj(part -> all.subList(
                             part * all.size() / PARTS,
                             Math.max(part * all.size() / PARTS + 1, (part + 1) * all.size() / PARTS)))
-                    .map(part -> part.stream().sorted().toList().get(part.size() / 2))
+                    .map(gauge::level)
                     .toList();
-            boolean grew = medians.get(PARTS - 1) > medians.get(1) * 11 / 10 + gauge.slack;
+            boolean grew = levels.get(PARTS - 1) > levels.get(1) * 11 / 10 + gauge.slack;
             System.out.printf(
-                    "%-12s %s %d %s%n", Cell.word(gauge), medians, Collections.max(all), grew ? "GROWS" : "flat");
+                    "%-12s %s %d %s%n", Cell.word(gauge), levels, Collections.max(all), grew ? "GROWS" : "flat");
             flat &= !grew;
         }
         return flat;
