@@ -271,15 +271,7 @@ public record Cut(Table source, Definition definition, Name arrival, Drift drift
 
     /** A description of its table, with only the columns that the article and its filter read. */
     public Table needed(Table described) {
-        Demand demand = demand();
-        return new Table(
-                described.engine(),
-                described.name(),
-                described.columns().stream()
-                        .filter(column -> demand.needs(column.name()))
-                        .toList(),
-                described.key(),
-                List.of());
+        return demand().needed(described);
     }
 
     /** The article of the table that some rows of the log show; itself if it can't be made of that. */

@@ -3,6 +3,7 @@ package dev.offprint.core.engine;
 import static java.util.stream.Collectors.toMap;
 
 import dev.offprint.core.model.Name;
+import dev.offprint.core.model.Table;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +29,18 @@ public record Demand(Name table, @Nullable List<String> columns, boolean oldRows
 
     public boolean needs(String column) {
         return columns == null || columns.contains(column);
+    }
+
+    /** A description of the table, with only the columns that are needed. */
+    public Table needed(Table described) {
+        return new Table(
+                described.engine(),
+                described.name(),
+                described.columns().stream()
+                        .filter(column -> needs(column.name()))
+                        .toList(),
+                described.key(),
+                List.of());
     }
 
     private Demand and(Demand other) {

@@ -67,16 +67,7 @@ public final class SharedSnapshot {
         Map<Name, Demand> merged = Demand.merge(all);
         for (Table table : snapshot.tables()) {
             Demand demand = requireNonNull(merged.get(table.name()));
-            tables.put(
-                    table.name(),
-                    new Table(
-                            table.engine(),
-                            table.name(),
-                            table.columns().stream()
-                                    .filter(column -> demand.needs(column.name()))
-                                    .toList(),
-                            table.key(),
-                            List.of()));
+            tables.put(table.name(), demand.needed(table));
         }
         limiter = orders.stream()
                 .map(order -> order.settings().bytesPerSecond())
