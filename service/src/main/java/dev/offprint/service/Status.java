@@ -166,7 +166,7 @@ public record Status(boolean running, List<OfSubscription> subscriptions) {
                                 List.of(),
                                 0,
                                 0,
-                                Registry.expired(name),
+                                Registry.expired(name, registration.deliver()),
                                 null,
                                 status.pull()));
             } else if (status.pull() != null) {

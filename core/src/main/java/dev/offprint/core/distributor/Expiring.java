@@ -64,7 +64,7 @@ final class Expiring {
                 all.forEach((name, each) -> {
                     if (each.agent().equals(agent) && each.mode().isKeptFor()) {
                         registry.subscriptions().put(name, each.in(Registration.Mode.EXPIRED));
-                        LOG.error("{}: {}", name, Registry.expired(name));
+                        LOG.error("{}: {}", name, Registry.expired(name, each.deliver()));
                     }
                 });
                 if (registration.deliver() instanceof Deliver.Pull) {

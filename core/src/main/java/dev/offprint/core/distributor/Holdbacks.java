@@ -30,7 +30,7 @@ final class Holdbacks {
         if (mode == Registration.Mode.DROPPING) {
             return Optional.of(Registry.unfinishedDrop(name));
         } else if (mode == Registration.Mode.EXPIRED) {
-            return Optional.of(Registry.expired(name));
+            return Optional.of(Registry.expired(name, subscription.deliver()));
         } else if (mode == Registration.Mode.DROPPED || retired.contains(name)) {
             return Optional.of(
                     "it was dropped. Take it out of the configuration; or to set it up again, say with `existing` what happens to its rows and run `offprint reinitialize "

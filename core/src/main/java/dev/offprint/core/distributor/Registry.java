@@ -1,6 +1,7 @@
 package dev.offprint.core.distributor;
 
 import dev.offprint.core.apply.AgentStatus;
+import dev.offprint.core.config.Deliver;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.store.Catalog;
 import dev.offprint.core.store.Shelf;
@@ -32,9 +33,13 @@ public record Registry(Shelf<Registration> subscriptions, Shelf<AgentStatus> age
         return mode(subscription) == Registration.Mode.DROPPED || mode(subscription) == Registration.Mode.DROPPING;
     }
 
-    public static String expired(String subscription) {
-        return "it has expired: its subscriber was away for longer than `store.expire_after`, and the store no longer keeps its changes. Run `offprint reinitialize %s` to copy its tables again, or `offprint drop %1$s`"
-                .formatted(subscription);
+    public static String expired(String subscription, Deliver deliver) {
+        return "it has expired: its subscriber was away for longer than `store.expire_after`, and the store no longer keeps its changes. Run %s to copy its tables again, or `offprint drop %s`"
+                .formatted(
+                        deliver instanceof Deliver.Pull
+                                ? "`offprint reinitialize` at its puller"
+                                : "`offprint reinitialize " + subscription + "`",
+                        subscription);
     }
 
     public static String unfinishedDrop(String subscription) {

@@ -20,6 +20,8 @@ public record Request(Verb verb, String subject, List<String> objects, boolean f
         DROP_ALL,
         /** Drops one that has just left the configuration, if it was ever set up. */
         FORGET,
+        /** A puller's: has its subscription begin anew, with its tables still captured. */
+        RELEASE_LOG,
         SNAPSHOT_DONE,
         SKIP,
         /** Answered once the schema change that waited has been made. */

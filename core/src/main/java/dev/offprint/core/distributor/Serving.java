@@ -39,6 +39,7 @@ final class Serving {
             case PAUSE -> done(steering.pause(named.get()));
             case RESUME -> done(steering.resume(named.get()));
             case REINITIALIZE -> done(steering.reinitialize(named.get(), request.objects()));
+            case RELEASE_LOG -> done(steering.releaseLog(name));
             case SNAPSHOT_DONE -> done(steering.snapshotDone(named.get()));
             case DROP ->
                 done(

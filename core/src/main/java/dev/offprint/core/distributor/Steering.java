@@ -110,6 +110,9 @@ final class Steering {
         agents.stop(subscription.agent());
         Source source = agents.source(subscription.publisher());
         if (!subscription.isRefresh() && names.isEmpty()) {
+            if (configuration.isPulled(source.name()) && isLostUpstream(source)) {
+                source.capture().stop();
+            }
             source.forgetLostLog();
         }
         source.look();
@@ -134,6 +137,28 @@ final class Steering {
         lines.add(subscription.name() + ": " + (names.isEmpty() ? "its tables" : String.join(", ", names))
                 + " will be synchronized again by `offprint run`, or the next `offprint sync`");
         return lines;
+    }
+
+    /** A distributor that has lost its publisher's log still gives what it has stored, so the link alone doesn't tell. */
+    private static boolean isLostUpstream(Source source) {
+        try {
+            source.publisher().refresh();
+            return false;
+        } catch (ReplicationException e) {
+            return e.kind() == ReplicationException.Kind.LOG_LOST;
+        }
+    }
+
+    /** The distributor's half of a puller's reinitializing. A drop would undo a set-up that only a DBA may be able to repeat. */
+    List<String> releaseLog(String pulled) {
+        registry.subscriptions().get(pulled).ifPresent(registration -> {
+            Source source = agents.source(configuration.server(registration.publisher()));
+            agents.outlets().forget(registration.agent());
+            source.forgetAgent(registration.agent());
+            source.forgetLostLog();
+            registry.agents().remove(registration.agent());
+        });
+        return List.of();
     }
 
     private List<String> abandon(Subscription subscription, List<String> names, Source source) {

@@ -129,7 +129,7 @@ class PullAccessTest extends PullScenario<SqliteDb, SqliteDb> {
 
         publisher.run("insert into t values (3)");
         rig.set("store", Map.of("expire_after", "1s")).save();
-        awaitState(rig, PULLED, Status.State.STOPPED, "expired");
+        awaitState(rig, PULLED, Status.State.STOPPED, "`offprint reinitialize` at its puller");
         Rig.eventually(() -> assertThat(rig.offprint("alerts").out()).contains(PULLED, "expired"));
         puller.offprint("sync").failed("has expired", "offprint reinitialize");
         rig.set("store", Map.of()).save();

@@ -91,6 +91,25 @@ class PullLossTest extends PullScenario<PostgresDb, SqliteDb> {
     }
 
     @Test
+    void reinitializingLeavesTheSetUpThatADbaMade() {
+        String reader = publisher.name() + "_reader";
+        publisher.run("create role %1$s login password '%1$s'".formatted(reader));
+        Map<String, String> resting = Map.of("url", publisher.url(reader), "read", "1h");
+        rig.articles("t").set("servers", Map.of("pub", resting, "branch", Map.of("pull", true)));
+        publisher.run(rig.offprint("check", "--sql").succeeded().out());
+        serve();
+        puller.sync();
+
+        Rig.eventually(() -> publisher.rows("select pg_drop_replication_slot('" + publisher.slot() + "')"));
+        publisher.run("insert into t values (2, 'in no log')");
+        puller.offprint("sync").failed("lost its publisher's log");
+        puller.reinitialize("s");
+        pull();
+        pull("insert into t values (3, 'c')");
+        assertSame("t");
+    }
+
+    @Test
     void trackingFollowsAnEditedFilterAndDoesNotUndoADrop() {
         publisher.run("create table keyless (id int)");
         rig.articles("t", "keyless");

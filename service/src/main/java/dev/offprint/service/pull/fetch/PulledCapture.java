@@ -18,7 +18,6 @@ final class PulledCapture implements Capture {
     private static final Duration POLL = Duration.ofMillis(50);
 
     private final PulledPublisher publisher;
-    private final String storeId;
 
     /** The place that someone here waits for, which is therefore stored as soon as it is reached. */
     private final AtomicLong awaited = new AtomicLong();
@@ -26,9 +25,8 @@ final class PulledCapture implements Capture {
     /** What was last to be captured. Only a start makes a subscription, so that no widening undoes a drop there. */
     private volatile List<Demand> wanted = List.of();
 
-    PulledCapture(PulledPublisher publisher, String storeId) {
+    PulledCapture(PulledPublisher publisher) {
         this.publisher = publisher;
-        this.storeId = storeId;
     }
 
     @Override
@@ -113,7 +111,7 @@ final class PulledCapture implements Capture {
 
     @Override
     public void stop() {
-        remove(storeId);
+        publisher.tell(new Question.Plain(Question.Plain.Verb.STOP));
     }
 
     @Override
@@ -122,7 +120,7 @@ final class PulledCapture implements Capture {
     }
 
     @Override
-    public void remove(String anyStoreId) {
-        publisher.tell(new Question.Release(publisher.puller(anyStoreId)));
+    public void remove(String storeId) {
+        publisher.tell(new Question.Release(publisher.puller(storeId)));
     }
 }

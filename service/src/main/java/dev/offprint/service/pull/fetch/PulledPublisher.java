@@ -156,7 +156,7 @@ final class PulledPublisher implements Publisher {
     @Override
     public Capture capture(String storeId, Catalog notes) {
         puller = puller(storeId);
-        return new PulledCapture(this, storeId);
+        return new PulledCapture(this);
     }
 
     @Override

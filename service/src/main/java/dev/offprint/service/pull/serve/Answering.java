@@ -5,6 +5,8 @@ import dev.offprint.core.ReplicationException;
 import dev.offprint.core.cluster.Duty;
 import dev.offprint.core.config.Configuration;
 import dev.offprint.core.config.Publication;
+import dev.offprint.core.distributor.Registration;
+import dev.offprint.core.distributor.Registry;
 import dev.offprint.core.distributor.Request;
 import dev.offprint.core.engine.Capture;
 import dev.offprint.core.engine.Demand;
@@ -96,7 +98,7 @@ final class Answering {
         // Another login may have made the subscription since this link began.
         visit.admit();
         if (question instanceof Question.Plain plain) {
-            visit.discreetly(() -> plain(plain.verb(), reply.out()), reply.lifetime());
+            visit.discreetly(() -> plain(plain.verb(), reply), reply.lifetime());
         } else if (question instanceof Question.OfTables tables) {
             visit.copying(tables.verb().name(), () -> ofTables(tables, reply), reply.lifetime());
             hold(reply);
@@ -114,7 +116,8 @@ final class Answering {
         }
     }
 
-    private void plain(Question.Plain.Verb verb, RecordWriter out) {
+    private void plain(Question.Plain.Verb verb, Reply reply) {
+        RecordWriter out = reply.out();
         switch (verb) {
             case PUBLICATIONS -> pass().publications().forEach(out::document);
             case IDENTITY -> out.document(visit.identity());
@@ -122,6 +125,7 @@ final class Answering {
             case LOOK -> visit.look();
 
             case MARK -> out.document(visit.mark());
+            case STOP -> stop(reply.lifetime());
             case INVENTORY -> {
                 Inventory inventory = visit.inventory();
                 Map<Name, Publisher.Candidate> candidates = inventory.candidates().stream()
@@ -182,6 +186,22 @@ final class Answering {
                                             ? visit.bounds(stored)
                                             : visit.hasNews(stored, reply.lifetime())),
                     reply.lifetime());
+        }
+    }
+
+    private void stop(Lifetime lifetime) {
+        String publisher = publication().server().name();
+        Optional<String> name = outlets.subscription(puller);
+        if (name.flatMap(Registry.in(office.store().catalog()).subscriptions()::get)
+                .filter(known -> known.mode() != Registration.Mode.DROPPING
+                        && known.publisher().equals(publisher))
+                .isPresent()) {
+            audit("reinitialize pull subscription " + name.get());
+            var unused = Requests.steer(
+                    pass().settings().configuration(), Request.to(Request.Verb.RELEASE_LOG, name.get()), lifetime);
+        } else {
+            // Half dropped, or of a publication that has moved, it can't begin again where it is.
+            release(puller.id(), lifetime);
         }
     }
 

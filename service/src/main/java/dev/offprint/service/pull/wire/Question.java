@@ -39,7 +39,9 @@ public sealed interface Question {
             LOOK,
             /** Answered with the default schema, and then each {@link Listed}. */
             INVENTORY,
-            MARK
+            MARK,
+            /** Gives up the subscription's changes, so that the next start begins anew. */
+            STOP
         }
     }
 
