@@ -10,8 +10,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +38,7 @@ public final class Broker implements AutoCloseable {
     public static final String USER = "courier";
     public static final String PASSWORD = "s3\"cr\\et word";
 
+    private static final int MARKER_BYTES = 78;
     private static final List<String> QUICK = List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
 
     /** The short session lets a killed broker register again at once. */
@@ -232,9 +235,16 @@ public final class Broker implements AutoCloseable {
                 .ifPresent(running -> running.destroyForcibly().onExit().join());
     }
 
-    /** The first file of a partition's log. */
-    public Path segment(TopicPartition partition) {
-        return home.resolve("data").resolve(partition.toString()).resolve("0".repeat(20) + ".log");
+    /** Kills and starts it, less the marker that each of these short partitions ends with, so that its transaction hangs. */
+    public void loseMarkers(TopicPartition... partitions) throws IOException {
+        kill();
+        for (TopicPartition partition : partitions) {
+            Path segment = home.resolve("data").resolve(partition.toString()).resolve("0".repeat(20) + ".log");
+            try (FileChannel log = FileChannel.open(segment, StandardOpenOption.WRITE)) {
+                log.truncate(log.size() - MARKER_BYTES);
+            }
+        }
+        start();
     }
 
     /** As an operator would, while no producer is at work. */

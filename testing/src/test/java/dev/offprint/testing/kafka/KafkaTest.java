@@ -14,8 +14,6 @@ import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
 import dev.offprint.testing.SqliteDb;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -42,7 +40,7 @@ import org.junit.jupiter.api.Test;
 
 class KafkaTest extends Scenario<PostgresDb, SqliteDb> {
     private static final String TABLE = "create table t (id int primary key, a text); insert into t values (1, 'one')";
-    private static final int MARKER_BYTES = 78;
+
     private static Broker broker;
 
     private final String prefix = publisher.name();
@@ -310,12 +308,7 @@ class KafkaTest extends Scenario<PostgresDb, SqliteDb> {
         change(TABLE);
         change("insert into t values (2)");
         expect(topic, "{id:1} r", "{id:2} c");
-        broker.kill();
-        try (FileChannel log =
-                FileChannel.open(broker.segment(new TopicPartition(topic, 0)), StandardOpenOption.WRITE)) {
-            log.truncate(log.size() - MARKER_BYTES);
-        }
-        broker.start();
+        broker.loseMarkers(new TopicPartition(topic, 0));
 
         rig.offprint("sync").failed("hanging in " + topic + "-0", "kafka-transactions.sh", "offprint reinitialize");
         broker.abortOpenTransactions();

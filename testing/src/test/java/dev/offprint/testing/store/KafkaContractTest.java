@@ -29,6 +29,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class KafkaContractTest extends StoreContract {
@@ -130,6 +131,42 @@ class KafkaContractTest extends StoreContract {
             admin.createTopics(List.of(new NewTopic(topic, 2, (short) 1))).all().get();
         }
         Rig.eventually(() -> assertThatThrownBy(log::catchUp).hasMessageContaining("lost its newest records"));
+    }
+
+    @Test
+    @Tag("slow")
+    void aCommitThatKafkaLeftHangingHoldsNothingUp() throws Exception {
+        try (DistributionStore first = home().open()) {
+            first.log("pub").start(START, "");
+            append(first.log("pub"), 110, 10);
+        }
+        String topic = name + ".log." + Ids.of("pub");
+        TopicPartition[] partitions = {new TopicPartition(topic, 0), new TopicPartition(topic, 1)};
+        Rig.eventually(() -> assertThat(partitions).noneMatch(KafkaContractTest::hasOpenTransaction));
+        broker.loseMarkers(partitions);
+        Rig.eventually(() -> assertThat(partitions).allMatch(KafkaContractTest::hasOpenTransaction));
+
+        StoredLog log = open(elsewhere()).log("pub");
+        append(log, 120, 10);
+        assertThat(read(open(as("third")).log("pub"), 100))
+                .map(brief -> brief.substring(0, 3))
+                .containsExactly("110", "120");
+        assertThat(log.trim(120)).isEqualTo(40);
+    }
+
+    private static boolean hasOpenTransaction(TopicPartition partition) {
+        try (Admin admin = broker.admin()) {
+            return admin
+                    .describeProducers(List.of(partition))
+                    .partitionResult(partition)
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join()
+                    .activeProducers()
+                    .stream()
+                    .anyMatch(
+                            producer -> producer.currentTransactionStartOffset().isPresent());
+        }
     }
 
     @Test
