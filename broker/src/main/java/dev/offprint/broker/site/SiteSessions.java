@@ -14,7 +14,7 @@ import java.time.Duration;
 public final class SiteSessions {
     /** A message is deleted on one server because another has it, so neither commit may be lost. */
     private static final String DURABLE =
-            "select pg_catalog.set_config('synchronous_commit', 'local', false) where pg_catalog.current_setting('synchronous_commit') = 'off'";
+            "do $$ begin if pg_catalog.current_setting('synchronous_commit') = 'off' then set synchronous_commit = 'local'; end if; end $$";
 
     private static final String SETTINGS = "set lock_timeout = '1s'; " + DURABLE;
 
@@ -31,11 +31,8 @@ public final class SiteSessions {
     }
 
     private static Sql open(Server server, String settings, Lifetime lifetime) {
-        Sql sql = Connections.open(server, lifetime);
-        return Connections.configured(sql, () -> {
-            sql.execute(settings);
-            Connections.limitSilence(sql, Duration.ofMinutes(5));
-        });
+        Sql sql = Connections.openWith(server, settings, lifetime);
+        return Connections.configured(sql, () -> Connections.limitSilence(sql, Duration.ofMinutes(5)));
     }
 
     public static boolean isPostgres(Server server) {

@@ -3,6 +3,9 @@ package dev.offprint.testing.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.offprint.broker.site.SiteSessions;
+import dev.offprint.core.Lifetime;
+import dev.offprint.core.config.Server;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.service.access.Role;
 import dev.offprint.testing.Db;
@@ -189,6 +192,15 @@ class DialogTest extends BrokerScenario {
                 note(second, "ask"),
                 "select offprint.send(handle, 'receipt', 'kept') from offprint.receive('orders')");
         assertThat(receive(db, "replies")).containsExactly("0|receipt|kept");
+    }
+
+    @Test
+    void theBrokersOwnCommitsAreDurableWhateverTheDatabasesDefault() {
+        db.run("alter database " + db.name() + " set synchronous_commit = off");
+        try (Lifetime lifetime = new Lifetime();
+                Sql sql = SiteSessions.open(new Server("db", db.url(), null, rig.data()), lifetime)) {
+            assertThat(sql.string("show synchronous_commit")).isEqualTo("local");
+        }
     }
 
     @Test
