@@ -33,7 +33,11 @@ public interface StoredLog {
 
     /** For work on a log that was there a moment ago. Fails as busy if it has been deleted since, to be begun anew. */
     default Extent presentExtent() {
-        return extent().orElseThrow(() -> ReplicationException.busy("the publisher's log is being begun anew"));
+        return extent().orElseThrow(StoredLog::beingBegunAnew);
+    }
+
+    static ReplicationException beingBegunAnew() {
+        return ReplicationException.busy("the publisher's log is being begun anew");
     }
 
     /** Waits until this process sees all that another had stored before the call. It does a moment later anyway. */

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
@@ -42,6 +43,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** One cluster's topics, and the wording of its failures. */
 public final class Cluster implements AutoCloseable {
@@ -177,20 +179,14 @@ public final class Cluster implements AutoCloseable {
     }
 
     private Optional<Config> settingsOf(ConfigResource resource) {
-        return call("asking for its settings", () -> {
-            try {
-                return unless(
-                        AuthorizationException.class,
+        return call(
+                "asking for its settings",
+                () -> unless(
+                        cause -> cause instanceof AuthorizationException
+                                || cause instanceof UnknownTopicOrPartitionException,
                         requireNonNull(admin.describeConfigs(List.of(resource))
                                 .values()
-                                .get(resource)));
-            } catch (ExecutionException e) {
-                if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-                    return Optional.empty();
-                }
-                throw e;
-            }
-        });
+                                .get(resource))));
     }
 
     /** The offset after its last record, committed or not. A broker may take a moment to hear of a new topic. */
@@ -258,10 +254,15 @@ public final class Cluster implements AutoCloseable {
 
     private static <T> Optional<T> unless(Class<? extends Exception> expected, KafkaFuture<T> result)
             throws ExecutionException, InterruptedException {
+        return unless(expected::isInstance, result);
+    }
+
+    static <T> Optional<T> unless(Predicate<@Nullable Throwable> expected, KafkaFuture<T> result)
+            throws ExecutionException, InterruptedException {
         try {
             return Optional.of(result.get());
         } catch (ExecutionException e) {
-            if (expected.isInstance(e.getCause())) {
+            if (expected.test(e.getCause())) {
                 return Optional.empty();
             }
             throw e;

@@ -4,7 +4,6 @@ import dev.offprint.core.ReplicationException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.DescribeProducersResult;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.common.KafkaFuture;
@@ -56,15 +55,9 @@ record HangingTransactions(Cluster cluster, String transactionalId) {
     }
 
     private <T> Optional<T> ask(KafkaFuture<T> answer) {
-        return cluster.call("looking for open transactions", () -> {
-            try {
-                return Optional.of(answer.get());
-            } catch (ExecutionException e) {
-                if (e.getCause() instanceof ApiException refusal && !(refusal instanceof TimeoutException)) {
-                    return Optional.empty();
-                }
-                throw e;
-            }
-        });
+        return cluster.call(
+                "looking for open transactions",
+                () -> Cluster.unless(
+                        cause -> cause instanceof ApiException && !(cause instanceof TimeoutException), answer));
     }
 }

@@ -47,7 +47,7 @@ final class AlertEntries {
         return new Alerting.Mail(
                 host,
                 keys.optional("port")
-                        .map(port -> port.count(1, HostEntries.LAST_PORT))
+                        .map(port -> port.count(1, Settings.Address.LAST_PORT))
                         .orElse(tls.port()),
                 Addresses.check(keys.required("from")),
                 keys.optional("user").map(Entry::text).orElse(null),
@@ -77,8 +77,8 @@ final class AlertEntries {
         Map<String, String> headers = new LinkedHashMap<>();
         try {
             URI address = new URI(url.text().strip());
-            if (address.getPort() > HostEntries.LAST_PORT) {
-                throw url.error("the port of `webhook` can be at most " + HostEntries.LAST_PORT);
+            if (address.getPort() > Settings.Address.LAST_PORT) {
+                throw url.error("the port of `webhook` can be at most " + Settings.Address.LAST_PORT);
             }
             HttpRequest.Builder trial = HttpRequest.newBuilder(address);
             keys.named("headers").forEach((name, value) -> {

@@ -15,7 +15,6 @@ final class HostEntries {
     private static final Settings.Address USUAL = new Settings.Address("127.0.0.1", 8477);
     private static final Settings.Address LOCAL_SYSLOG = new Settings.Address("127.0.0.1", 514);
     private static final Pattern ADDRESS = Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+)):(\\d{1,5})");
-    static final int LAST_PORT = 65_535;
 
     private HostEntries() {}
 
@@ -65,7 +64,7 @@ final class HostEntries {
 
     private static Settings.Address address(Entry entry) {
         Matcher address = ADDRESS.matcher(entry.text().strip());
-        if (!address.matches() || Integer.parseInt(address.group(3)) > LAST_PORT) {
+        if (!address.matches() || Integer.parseInt(address.group(3)) > Settings.Address.LAST_PORT) {
             throw entry.error("`" + entry.path() + "` must be a host and a port, as in 127.0.0.1:8477; or off");
         }
         return new Settings.Address(

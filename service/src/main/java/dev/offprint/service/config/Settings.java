@@ -46,6 +46,8 @@ public record Settings(
             @Nullable Tls tls) {}
 
     public record Address(String host, int port) {
+        public static final int LAST_PORT = 65_535;
+
         @Override
         public String toString() {
             return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;

@@ -9,6 +9,7 @@ import dev.offprint.core.Json;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Threads;
+import dev.offprint.service.config.Settings;
 import dev.offprint.service.operations.Distributing;
 import dev.offprint.service.operations.Operation;
 import java.io.BufferedReader;
@@ -37,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 public final class Remote implements Distributing {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);
     private static final int LARGEST_PROBLEM = 1 << 20;
-    private static final int LAST_PORT = 65_535;
 
     private final String base;
     private final String token;
@@ -61,7 +61,7 @@ public final class Remote implements Distributing {
         if (!hasHostAndPort(base)) {
             throw ReplicationException.usage(
                     "a distributor's URL needs a host of letters, digits, dots and dashes, or an address, and a port of at most "
-                            + LAST_PORT);
+                            + Settings.Address.LAST_PORT);
         }
         return base;
     }
@@ -69,7 +69,7 @@ public final class Remote implements Distributing {
     /** As Java's client sees it, which takes no underscore in a host's name. */
     private static boolean hasHostAndPort(String url) {
         try {
-            return new URI(url).parseServerAuthority().getPort() <= LAST_PORT;
+            return new URI(url).parseServerAuthority().getPort() <= Settings.Address.LAST_PORT;
         } catch (URISyntaxException e) {
             return false;
         }

@@ -13,6 +13,7 @@ import dev.offprint.core.engine.Snapshot;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.store.Catalog;
 import dev.offprint.core.store.Shelf;
+import dev.offprint.core.store.StoredLog;
 import dev.offprint.jdbc.Control;
 import dev.offprint.mysql.binlog.Dump;
 import dev.offprint.mysql.binlog.Point;
@@ -185,8 +186,7 @@ final class MysqlCapture implements Capture {
 
     @Override
     public Snapshot snapshot(Collection<Name> tables, Lifetime reading) {
-        Point counted = Point.parse(
-                sort.get("").orElseThrow(() -> ReplicationException.busy("the publisher's log is being begun anew")));
+        Point counted = Point.parse(sort.get("").orElseThrow(StoredLog::beingBegunAnew));
         Set<Name> ancestors = tracking.withAncestors(tables);
         Set<Name> related = new LinkedHashSet<>(tables);
         tracking.at(Long.MAX_VALUE).tables().stream()
