@@ -25,7 +25,7 @@ final class SyncCommand implements Subcommand {
                 offprint,
                 outcomes,
                 () -> outcomes.stream()
-                        .filter(outcome -> !failures.contains(outcome))
+                        .filter(outcome -> outcome.result() != Outcome.Result.FAILED)
                         .forEach(outcome -> offprint.print(outcome.subscription() + ": " + outcome.message())));
         failures.forEach(outcome -> offprint.terminal()
                 .err()

@@ -119,7 +119,7 @@ public final class TypeCatalog {
 
     public Resolved resolve(long oid, int modifier) {
         Key key = new Key(oid, modifier);
-        if (!known.containsKey(key) && !BUILT_IN.containsKey(key)) {
+        if (!known.containsKey(key)) {
             expecting(Stream.of(key));
         }
         Resolved resolved = known.getOrDefault(key, BUILT_IN.get(key));
