@@ -1,10 +1,12 @@
 package dev.offprint.testing.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -97,6 +99,29 @@ class PrivilegesTest extends Scenario<PostgresDb, PostgresDb> {
         assertThat(publisher.offprintObjects()).isEmpty();
         assertThat(publisher.value("select relreplident from pg_class where relname = 'low'"))
                 .isEqualTo("d");
+    }
+
+    @Test
+    void aDbasScriptRunsNoCodeOfAnotherRoleThatOwnsTheSchema() {
+        allowSubscribing();
+        publisher.run("""
+                create role %1$s; create schema offprint authorization %1$s;
+                create table offprint.replica_identity (relation regclass primary key, identity text, index_name text);
+                alter table offprint.replica_identity owner to %1$s""".formatted(publisher.name() + "_other"));
+        String script = rig.offprint("check", "--sql").succeeded().out();
+        List<String> steps = Stream.of(script.split("(?m)^(BEGIN|COMMIT);$"))
+                .filter(step -> step.contains("offprint."))
+                .toList();
+        assertThat(steps)
+                .hasSize(3)
+                .allSatisfy(step -> assertThatThrownBy(() -> publisher.run(step))
+                        .hasMessageContaining("another role owns the schema offprint"));
+
+        publisher.run(
+                "alter schema offprint owner to " + reader,
+                "alter table offprint.replica_identity owner to " + reader,
+                script);
+        assertReplicates();
     }
 
     @Test

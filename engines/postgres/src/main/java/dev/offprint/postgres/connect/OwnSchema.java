@@ -31,6 +31,15 @@ public final class OwnSchema {
 
     private OwnSchema() {}
 
+    /** {@link #REQUIRE_TRUST} for a DBA, who works for Offprint's role and so accepts a schema of that role's own. */
+    public static String requireTrustFor(String role) {
+        return "DO " + Quoting.literal("""
+                BEGIN IF EXISTS (SELECT FROM pg_catalog.pg_namespace JOIN pg_catalog.pg_roles r ON r.oid = nspowner
+                  WHERE nspname = $$offprint$$ AND NOT rolsuper AND rolname NOT IN (current_user, %s)) THEN
+                  RAISE $$another role owns the schema offprint, and could have its code run with your rights. Drop the schema, or read what it holds and take it over$$;
+                END IF; END""".formatted(Quoting.literal(role)));
+    }
+
     /** Whether it has a table that may be used. It needs no privilege on the schema. */
     public static boolean has(Sql sql, String table) {
         return sql.exists(

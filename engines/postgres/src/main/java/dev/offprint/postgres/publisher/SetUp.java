@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The steps that are still needed to capture some tables. A table gets its replica identity before it enters the
@@ -36,6 +37,9 @@ final class SetUp {
 
     private final Runner runner;
     private final String role;
+    /** Goes before each use of the schema, since a DBA's client may go on after a step that failed. */
+    private final String requireTrust;
+
     private final boolean guarded;
     private final boolean logIsRead;
     private final Set<Long> published;
@@ -46,7 +50,9 @@ final class SetUp {
         this.sql = sql;
         this.publication = publication;
         this.runner = runner;
-        role = Sql.quote(sql.string("select current_user"));
+        String user = sql.string("select current_user");
+        role = Sql.quote(user);
+        requireTrust = runner == Runner.DBA ? OwnSchema.requireTrustFor(user) : OwnSchema.REQUIRE_TRUST;
         hasRecords = Guard.hasRecords(sql);
         logIsRead = Slots.exists(sql, publication);
         published = Set.copyOf(sql.list(
@@ -99,18 +105,23 @@ final class SetUp {
         boolean possible =
                 runner == Runner.DBA || sql.exists("select from pg_roles where rolname = current_user and rolsuper");
         if (possible && !installed) {
-            records();
-            steps.add(new Step(
-                    "create the event trigger that keeps a table writable when it loses its key", Guard.CREATE, 0));
+            inOwnSchema("create the event trigger that keeps a table writable when it loses its key", Guard.CREATE, 0);
         }
         if (possible && !Describer.isWhole(sql)) {
-            records();
-            steps.add(new Step(
+            inOwnSchema(
                     "create the event triggers that describe schema changes in the log",
                     Describer.create(runner == Runner.DBA ? role : null),
-                    0));
+                    0);
         }
         return installed || possible;
+    }
+
+    private void inOwnSchema(String purpose, List<String> statements, long owned) {
+        records();
+        steps.add(new Step(
+                purpose,
+                Stream.concat(Stream.of(requireTrust), statements.stream()).toList(),
+                owned));
     }
 
     private void records() {
@@ -123,9 +134,7 @@ final class SetUp {
             statements.add(Quoting.LOCK_DEFINITIONS);
             statements.add("CREATE SCHEMA IF NOT EXISTS offprint");
         }
-        if (runner == Runner.OFFPRINT) {
-            statements.add(OwnSchema.REQUIRE_TRUST);
-        }
+        statements.add(requireTrust);
         statements.add(Guard.CREATE_RECORDS);
         if (runner == Runner.DBA) {
             statements.add("GRANT USAGE ON SCHEMA offprint TO " + role);
@@ -164,17 +173,16 @@ final class SetUp {
     }
 
     private void identity(Name name, long oid, String identity) {
-        records();
         String table = Quoting.qualified(name);
         String record = """
                 INSERT INTO %s SELECT c.oid, relreplident, (SELECT x.relname FROM pg_catalog.pg_index
                   JOIN pg_catalog.pg_class x ON x.oid = indexrelid WHERE indrelid = c.oid AND indisreplident)
                 FROM pg_catalog.pg_class c WHERE c.oid = %s::regclass ON CONFLICT DO NOTHING""".formatted(Guard.RECORDS, Quoting.literal(table));
-        steps.add(new Step(
+        inOwnSchema(
                 "set REPLICA IDENTITY %s on table %s, so that its updates and deletes can be logged"
                         .formatted(identity, name),
                 List.of(record, "ALTER TABLE ONLY " + table + " REPLICA IDENTITY " + identity),
-                oid));
+                oid);
     }
 
     private void publish(Relation relation) {
