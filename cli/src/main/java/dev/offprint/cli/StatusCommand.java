@@ -35,7 +35,9 @@ final class StatusCommand implements Subcommand {
                     each.publisher(),
                     each.subscriber(),
                     each.state().word(),
-                    backlog == 0 ? "0" : backlog + " tx, " + each.backlog().changes() + " changes",
+                    backlog == 0
+                            ? "0"
+                            : backlog + " tx, " + Amounts.count(each.backlog().changes(), "change"),
                     latency == null ? null : Amounts.elapsed(latency.logMs()),
                     latency == null ? null : Amounts.elapsed(latency.storeMs()),
                     each.position());

@@ -3,6 +3,7 @@ package dev.offprint.service;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.cluster.SharedHome;
+import dev.offprint.core.config.Amounts;
 import dev.offprint.core.store.DistributionStore;
 import dev.offprint.core.store.Ownership;
 import dev.offprint.core.store.StoreCopy;
@@ -70,7 +71,7 @@ public final class StoreMove {
         }
         file.secrets().offerToCluster();
         return List.of(
-                "moved the store to " + target + ", with " + transactions + " transactions",
+                "moved the store to " + target + ", with " + Amounts.count(transactions.get(), "transaction"),
                 "Set `data: " + target + "` for every node; until then " + source + " forwards there.",
                 "Keep that folder as this node's `store.folder`. Its store.db is no longer used; if it has a secret.key, every node needs a copy.");
     }

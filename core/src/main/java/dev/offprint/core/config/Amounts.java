@@ -36,6 +36,10 @@ public final class Amounts {
                 : rounded((double) bytes / (1L << (10 * power)), "KMGT".charAt(power - 1) + "B");
     }
 
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
     private static String rounded(double amount, String unit) {
         return String.format(Locale.ROOT, "%.1f %s", amount, unit);
     }

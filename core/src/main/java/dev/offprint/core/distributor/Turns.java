@@ -7,6 +7,7 @@ import dev.offprint.core.apply.Activity;
 import dev.offprint.core.apply.Agent;
 import dev.offprint.core.cluster.Duty;
 import dev.offprint.core.cluster.Roll;
+import dev.offprint.core.config.Amounts;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.feed.Source;
@@ -134,7 +135,7 @@ record Turns(DistributionStore store, Agents agents, Lifetime wanted, Lifetime l
                             .ifPresent(lines -> changes.addAndGet(Long.parseLong(lines.get(0))));
                 }
             }
-            return List.of("deleted " + changes + " changes that every subscriber has");
+            return List.of("deleted " + Amounts.count(changes.get(), "change") + " that every subscriber has");
         });
     }
 

@@ -8,6 +8,7 @@ import dev.offprint.core.Ids;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.article.Cut;
+import dev.offprint.core.config.Amounts;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.RowSink;
 import dev.offprint.core.feed.SnapshotReader;
@@ -144,10 +145,10 @@ record Reads(Subscription subscription, Lifetime lifetime) {
                         e);
             }
             LOG.info(
-                    "{}: delivered {}, {} rows",
+                    "{}: delivered {}, {}",
                     subscription.name(),
                     cut.source().name(),
-                    read.rows());
+                    Amounts.count(read.rows(), "row"));
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.offprint.core.Folders;
 import dev.offprint.core.Json;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Amounts;
 import dev.offprint.core.config.Subscription;
 import dev.offprint.core.engine.AgentId;
 import dev.offprint.core.engine.Copy;
@@ -89,7 +90,7 @@ public final class ManualSnapshot {
                         Manifest.checksum(file),
                         copy.destination().toString(),
                         rows));
-                LOG.info("{}: wrote {}, {} rows", subscription.name(), file.getFileName(), rows);
+                LOG.info("{}: wrote {}, {}", subscription.name(), file.getFileName(), Amounts.count(rows, "row"));
             }
             entries.add(script(folder, INDEXES, subscriber.scripts().indexes(copies)));
             Position position = snapshot.position();

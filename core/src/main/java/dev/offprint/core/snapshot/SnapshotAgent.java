@@ -3,6 +3,7 @@ package dev.offprint.core.snapshot;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Threads;
+import dev.offprint.core.config.Amounts;
 import dev.offprint.core.config.Ddl;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.config.SnapshotSettings;
@@ -167,7 +168,7 @@ public final class SnapshotAgent {
             }
             subscriber.ledger().put(copy);
             subscriber.commit();
-            LOG.info("{}: copied {}, {} rows", copy.subscription(), copy.table().name(), rows);
+            LOG.info("{}: copied {}, {}", copy.subscription(), copy.table().name(), Amounts.count(rows, "row"));
         } catch (ReplicationException e) {
             throw e.during("copying table " + copy.table().name());
         }

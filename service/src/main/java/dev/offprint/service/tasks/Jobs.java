@@ -3,6 +3,7 @@ package dev.offprint.service.tasks;
 import dev.offprint.core.Folders;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.config.Amounts;
 import dev.offprint.core.config.Configuration;
 import dev.offprint.core.config.Server;
 import dev.offprint.core.distributor.Registration;
@@ -67,7 +68,8 @@ public final class Jobs {
                 backUp((Task.Backup) task.job(), lifetime);
             }
             run.end(null);
-            return List.of(task.name() + ": done" + (counts ? ", " + rows + " rows changed" : ""));
+            return List.of(
+                    task.name() + ": done" + (counts ? ", " + Amounts.count(rows.get(), "row") + " changed" : ""));
         } catch (RuntimeException e) {
             run.end(
                     !lifetime.hasEnded()

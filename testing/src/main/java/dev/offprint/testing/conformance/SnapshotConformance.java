@@ -74,7 +74,7 @@ public interface SnapshotConformance extends Pair {
         try (Messages messages = new Messages()) {
             rig().set("max_value_size", "1MB").sync();
             assertThat(messages.containing("copied"))
-                    .contains("s: copied last, 1 rows")
+                    .contains("s: copied last, 1 row")
                     .hasSizeLessThan(tables.length + 1);
         }
         assertSame(tables);

@@ -153,7 +153,7 @@ class ClusterTest extends Scenario<PostgresDb, PostgresDb> {
         interruptMove(() -> folder.forwardTo(data));
         rig.offprint("sync").failed("run `offprint store move` again");
         publisher.run("insert into t values (3, 'after the second')");
-        assertThat(rig.offprint("store", "move", data).succeeded().out()).contains("with 1 transactions");
+        assertThat(rig.offprint("store", "move", data).succeeded().out()).contains("with 1 transaction");
         rig.sync();
         assertSame("t");
     }
