@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** More tables than SQLite captures in one transaction, or than MariaDB is asked about one by one. */
+/** More tables than SQLite makes triggers for by statements, or than MariaDB is asked about one by one. */
 class ManyTablesTest extends Scenario<SqliteDb, MysqlDb> {
     ManyTablesTest() {
         super(SqliteDb::publisher, MysqlDb::subscriber);

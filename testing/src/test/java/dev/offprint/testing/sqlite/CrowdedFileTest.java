@@ -7,7 +7,7 @@ import dev.offprint.testing.SqliteDb;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Among many tables, small copies appear without a rename, the log is tallied by an index, and triggers go in several steps. */
+/** Among many tables, small copies appear without a rename, the log is tallied by an index, and triggers come and go by an edit of the catalog. */
 class CrowdedFileTest extends Scenario<SqliteDb, SqliteDb> {
     private static final int TABLES = 52;
 
@@ -45,8 +45,14 @@ class CrowdedFileTest extends Scenario<SqliteDb, SqliteDb> {
         assertSame("t2", "t3", "t51");
         assertThat(subscriber.rows("select note from t7 order by id")).containsExactly("other", "new", "own");
 
+        change("begin;" + forEach("alter table @ add c default 3") + "; commit");
+        change("insert into t51 (id, note, c) values (3, 'last', 4)");
+        assertSame("t0", "t51");
+        assertThat(subscriber.rows("select note from t7 where id = 100")).containsExactly("own");
+
         rig.articles("t0").offprint("drop", "s", "--article", "*", "--yes").succeeded();
         assertThat(publisher.rows("select distinct tbl_name from sqlite_schema where type = 'trigger'"))
                 .containsExactly("t0");
+        assertThat(publisher.rows("pragma integrity_check")).containsExactly("ok");
     }
 }

@@ -14,9 +14,6 @@ import java.util.TreeMap;
 
 /** What {@code sqlite_schema} held at one moment. It has no index, so asking it about each table would take the square of their number. */
 final class FileCatalog {
-    /** SQLite reads all of it to make or drop one trigger, and its usual cache has only 2 MB. */
-    static final String KEEP_IN_MEMORY = "pragma cache_size = -65536";
-
     /**
      * A table, view, index or trigger.
      *
@@ -25,11 +22,15 @@ final class FileCatalog {
      */
     record Item(String type, String name, String table, String statement, long row) {}
 
+    /** What follows the columns in a table's statement. */
+    record Options(boolean withoutRowid, boolean strict) {}
+
     /** Triggers have names of their own. */
     private final NavigableMap<String, Item> triggers = new TreeMap<>();
 
     private final Map<String, Item> others = new HashMap<>();
     private final Map<String, List<Item>> byTable;
+    private final Map<String, Options> options = new HashMap<>();
 
     FileCatalog(Sql sql) {
         List<Item> all = sql.list(
@@ -38,11 +39,21 @@ final class FileCatalog {
                         row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getLong(5)));
         all.forEach(item -> (item.type().equals("trigger") ? triggers : others).put(item.name(), item));
         byTable = all.stream().collect(groupingBy(item -> SqliteFile.fold(item.table())));
+        // Given a name, the pragma still goes through all tables.
+        sql.each(
+                "select name, wr, strict from pragma_table_list where schema = 'main'",
+                unbound -> {},
+                row -> options.put(row.getString(1), new Options(row.getBoolean(2), row.getBoolean(3))));
     }
 
     /** A table, view or index of exactly this name. */
     Optional<Item> named(String name) {
         return Optional.ofNullable(others.get(name));
+    }
+
+    /** Of a table or view of exactly this name. */
+    Optional<Options> options(String name) {
+        return Optional.ofNullable(options.get(name));
     }
 
     Collection<Item> triggers(String prefix) {

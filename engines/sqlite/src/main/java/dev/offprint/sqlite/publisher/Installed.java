@@ -2,7 +2,6 @@ package dev.offprint.sqlite.publisher;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.offprint.jdbc.Sql;
 import dev.offprint.jdbc.Tokens;
 import java.util.Collection;
 import java.util.List;
@@ -68,10 +67,7 @@ record Installed(FileCatalog catalog, Map<String, String> statements, Set<String
                 .collect(Collectors.toSet());
     }
 
-    List<String> removal() {
-        return statements.keySet().stream()
-                .sorted()
-                .map(name -> "DROP TRIGGER " + Sql.quote(name))
-                .toList();
+    Set<String> names() {
+        return statements.keySet();
     }
 }

@@ -17,48 +17,42 @@ final class SchemaReader {
 
     static Optional<Schema> read(Sql sql, FileCatalog catalog, String name) {
         String text = catalog.named(name).map(FileCatalog.Item::statement).orElse(null);
-        if (text == null) {
+        FileCatalog.Options options = catalog.options(name).orElse(null);
+        if (text == null || options == null) {
             return Optional.empty();
         }
-        return sql.first(
-                "select wr, strict from pragma_table_list(?) where schema = 'main'",
-                row -> {
-                    List<List<Tokens.Token>> definitions = inBrackets(Tokens.of(text, Tokens.Syntax.BRACKETS));
-                    boolean strict = row.getBoolean(2);
-                    List<Schema.Attribute> attributes = sql.list(
-                            "select name, type, \"notnull\", pk, dflt_value, cid, hidden from pragma_table_xinfo(?) where hidden <> 1",
-                            column -> new Schema.Attribute(
-                                    column.getString(1),
-                                    strict && column.getString(2).equalsIgnoreCase("any") ? "" : column.getString(2),
-                                    column.getBoolean(3),
-                                    column.getInt(4),
-                                    column.getString(5),
-                                    collation(definitions, column.getInt(6), column.getString(1)),
-                                    column.getInt(7) == 0
-                                            ? null
-                                            : Tokens.source(
-                                                    text,
-                                                    definitions.get(column.getInt(6)).stream()
-                                                            .skip(1)
-                                                            .toList())),
-                            name);
-                    Schema schema =
-                            new Schema(name, attributes, row.getBoolean(1), new ArrayList<>(), new ArrayList<>());
-                    sql.list(
-                                    "select name, \"unique\", origin, partial from pragma_index_list(?) order by name",
-                                    index -> new Listed(
-                                            index.getString(1),
-                                            index.getBoolean(2),
-                                            index.getString(3),
-                                            index.getBoolean(4),
-                                            catalog.named(index.getString(1))
-                                                    .map(FileCatalog.Item::statement)
-                                                    .orElse("")),
-                                    name)
-                            .forEach(index -> add(sql, schema, index));
-                    return schema;
-                },
+        List<List<Tokens.Token>> definitions = inBrackets(Tokens.of(text, Tokens.Syntax.BRACKETS));
+        List<Schema.Attribute> attributes = sql.list(
+                "select name, type, \"notnull\", pk, dflt_value, cid, hidden from pragma_table_xinfo(?) where hidden <> 1",
+                column -> new Schema.Attribute(
+                        column.getString(1),
+                        options.strict() && column.getString(2).equalsIgnoreCase("any") ? "" : column.getString(2),
+                        column.getBoolean(3),
+                        column.getInt(4),
+                        column.getString(5),
+                        collation(definitions, column.getInt(6), column.getString(1)),
+                        column.getInt(7) == 0
+                                ? null
+                                : Tokens.source(
+                                        text,
+                                        definitions.get(column.getInt(6)).stream()
+                                                .skip(1)
+                                                .toList())),
                 name);
+        Schema schema = new Schema(name, attributes, options.withoutRowid(), new ArrayList<>(), new ArrayList<>());
+        sql.list(
+                        "select name, \"unique\", origin, partial from pragma_index_list(?) order by name",
+                        index -> new Listed(
+                                index.getString(1),
+                                index.getBoolean(2),
+                                index.getString(3),
+                                index.getBoolean(4),
+                                catalog.named(index.getString(1))
+                                        .map(FileCatalog.Item::statement)
+                                        .orElse("")),
+                        name)
+                .forEach(index -> add(sql, schema, index));
+        return Optional.of(schema);
     }
 
     /** The comma-separated parts inside a statement's first brackets. */

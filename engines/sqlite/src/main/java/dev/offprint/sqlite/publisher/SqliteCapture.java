@@ -19,55 +19,37 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.OptionalLong;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Triggers on each captured table, and the log that they write. Each call opens the file anew, since it may have been replaced. */
+/** Triggers on each captured table, and the log that they write. */
 final class SqliteCapture implements Capture {
     private static final Logger LOG = LoggerFactory.getLogger(SqliteCapture.class);
     private static final String WAL = "wal";
 
-    /** The file's own writers wait meanwhile. */
-    private static final int DROPPED_AT_ONCE = 400;
-
     private final SqliteFile file;
     private final String storeId;
-    private final Lifetime lifetime;
+    private final Connections connections;
     private final LogTable log;
     private final Shelf<String> journal;
     private final Boundaries boundaries;
     private final Census census;
     private final Watch watch;
 
-    SqliteCapture(SqliteFile file, String storeId, Catalog notes, Lifetime lifetime) {
+    SqliteCapture(SqliteFile file, Connections connections, String storeId, Catalog notes, Lifetime lifetime) {
         this.file = file;
         this.storeId = storeId;
-        this.lifetime = lifetime;
+        this.connections = connections;
         log = new LogTable(
                 LogTable.prefix(storeId) + Ids.of(file.server().name()).substring(0, 4) + "_");
         census = new Census(log, notes);
         journal = notes.shelf("journal", String.class);
         boundaries = new Boundaries(notes.shelf("boundary/", Long.class));
-        watch = new Watch(file, log, census, boundaries, lifetime);
-    }
-
-    private <T> T ask(Function<Sql, T> work) {
-        try (Sql sql = file.openExisting(lifetime)) {
-            return work.apply(sql);
-        }
-    }
-
-    private void write(Consumer<Sql> work) {
-        ask(sql -> {
-            sql.execute("begin immediate");
-            work.accept(sql);
-            sql.execute("commit");
-            return true;
-        });
+        watch = new Watch(connections, log, census, boundaries, lifetime);
     }
 
     private static boolean isWal(Sql sql) {
@@ -81,7 +63,7 @@ final class SqliteCapture implements Capture {
 
     @Override
     public List<Finding> check(Collection<Demand> demands) {
-        return ask(sql -> {
+        return connections.ask(sql -> {
             List<Finding> findings = new ArrayList<>();
             if (!Files.isWritable(file.path())) {
                 findings.add(Finding.problem(
@@ -106,7 +88,7 @@ final class SqliteCapture implements Capture {
 
     @Override
     public List<String> script(Collection<Demand> demands) {
-        return ask(sql -> Stream.of(
+        return connections.ask(sql -> Stream.of(
                         List.of("PRAGMA journal_mode = WAL", "BEGIN IMMEDIATE"),
                         watch.setUp(sql, wanted(sql, demands)),
                         List.of("COMMIT"))
@@ -117,7 +99,7 @@ final class SqliteCapture implements Capture {
 
     @Override
     public synchronized void widen(Collection<Demand> demands) {
-        ask(sql -> {
+        connections.ask(sql -> {
             if (!isWal(sql)) {
                 journal.put("", sql.string("pragma journal_mode"));
                 if (!sql.string("pragma journal_mode = " + WAL).equals(WAL)) {
@@ -125,28 +107,34 @@ final class SqliteCapture implements Capture {
                             + "\" can't be put in WAL mode; move it to a local disk, or use `sync: refresh`");
                 }
             }
+            watch.widen(sql, Demand.tables(demands));
             return true;
         });
-        watch.widen(Demand.tables(demands));
     }
 
     @Override
     public void narrow(Collection<Name> kept) {
-        watch.narrow(kept);
+        connections.ask(sql -> {
+            watch.narrow(sql, kept);
+            return true;
+        });
     }
 
     @Override
     public Bookmark start(Lifetime starting) {
-        write(sql -> log.note(sql, 'M', "", ""));
-        return ask(sql -> sql.first(
-                        "select seq, nonce from " + log.name() + " order by seq desc limit 1",
-                        row -> new LogPoller.Progress(row.getLong(1), row.getString(2), 0).bookmark()))
-                .orElseThrow();
+        return connections.ask(sql -> {
+            sql.execute("begin immediate");
+            log.note(sql, 'M', "", "");
+            long place = log.end(sql);
+            String nonce = log.nonce(sql, place).orElseThrow();
+            sql.execute("commit");
+            return new LogPoller.Progress(place, nonce, 0).bookmark();
+        });
     }
 
     @Override
     public Bounds bounds(Bookmark stored) {
-        return ask(sql -> {
+        return connections.ask(sql -> {
             if (!log.exists(sql)
                     || log.nonce(sql, stored.place())
                             .filter(nonce ->
@@ -165,15 +153,15 @@ final class SqliteCapture implements Capture {
 
     @Override
     public OptionalLong heldBytes() {
-        return OptionalLong.of(
-                ask(sql -> sql.number("select coalesce(sum(pgsize), 0) from dbstat where name = ?", log.name())));
+        return OptionalLong.of(connections.ask(
+                sql -> sql.number("select coalesce(sum(pgsize), 0) from dbstat where name = ?", log.name())));
     }
 
     @Override
     public void watch() {
         // While the log isn't read, this is all that keeps it from becoming one transaction, which the store may not
         // hold.
-        ask(sql -> {
+        connections.ask(sql -> {
             long version = watch.look(sql);
             sql.execute("begin");
             if (log.exists(sql) && Schema.version(sql) == version) {
@@ -185,12 +173,12 @@ final class SqliteCapture implements Capture {
 
     @Override
     public long mark() {
-        return ask(log::end);
+        return connections.ask(log::end);
     }
 
     @Override
     public boolean hasUnreadChanges(Bookmark stored) {
-        return ask(sql -> {
+        return connections.ask(sql -> {
             sql.execute("begin");
             return sql.exists(
                             "select 1 from " + log.name() + " where seq > ? and op not in ('M', 'R', 'E') limit 1",
@@ -211,6 +199,7 @@ final class SqliteCapture implements Capture {
     public void read(Bookmark stored, LogSink sink, Lifetime reading) {
         // With a lifetime of its own, so that it can still empty the log when the reading has ended.
         try (Lifetime own = new Lifetime();
+                Lifetime.Registration ignored = connections.keep();
                 Sql sql = file.openExisting(own)) {
             new LogPoller(file, sql, log, census, boundaries, watch, sink, stored).run(bounds(stored), reading);
         }
@@ -222,15 +211,29 @@ final class SqliteCapture implements Capture {
         remove(storeId);
     }
 
-    private static List<String> removal(Sql sql, String prefix) {
+    /** The names of the triggers, or the tables, that start so. */
+    private static List<String> named(Sql sql, String type, String prefix) {
         return sql.strings(
-                "select 'DROP ' || upper(type) || ' ' || name from sqlite_schema where name glob ? and name not glob '*[^a-z0-9_]*' order by type desc",
+                "select name from sqlite_schema where type = ? and name glob ? and name not glob '*[^a-z0-9_]*'",
+                type,
                 prefix + "*");
+    }
+
+    private static List<String> dropping(Sql sql, String type, String prefix) {
+        return named(sql, type, prefix).stream()
+                .map(name -> "DROP " + type.toUpperCase(Locale.ROOT) + " " + name)
+                .toList();
+    }
+
+    private static List<String> removal(Sql sql, String prefix) {
+        return Stream.of("trigger", "table")
+                .flatMap(type -> dropping(sql, type, prefix).stream())
+                .toList();
     }
 
     @Override
     public String removal(String store) {
-        return ask(sql -> removal(sql, LogTable.prefix(store)).stream()
+        return connections.ask(sql -> removal(sql, LogTable.prefix(store)).stream()
                 .map(statement -> statement + ";")
                 .collect(joining("\n")));
     }
@@ -238,16 +241,18 @@ final class SqliteCapture implements Capture {
     @Override
     public synchronized void remove(String store) {
         boolean own = store.equals(storeId);
+        String prefix = own ? log.prefix() : LogTable.prefix(store);
         // Not while a look could make triggers again.
         synchronized (watch) {
-            List<String> statements = ask(sql -> removal(sql, own ? log.prefix() : LogTable.prefix(store)));
-            for (int from = 0; from < statements.size(); from += DROPPED_AT_ONCE) {
-                List<String> some = statements.subList(from, Math.min(statements.size(), from + DROPPED_AT_ONCE));
-                write(sql -> {
-                    sql.execute(FileCatalog.KEEP_IN_MEMORY);
-                    some.forEach(sql::execute);
-                });
-            }
+            connections.ask(sql -> {
+                if (!removal(sql, prefix).isEmpty()) {
+                    sql.execute("begin immediate");
+                    new TriggerEdit(Set.copyOf(named(sql, "trigger", prefix)), List.of()).apply(sql);
+                    dropping(sql, "table", prefix).forEach(sql::execute);
+                    sql.execute("commit");
+                }
+                return true;
+            });
         }
         if (own) {
             watch.forget();
@@ -258,7 +263,7 @@ final class SqliteCapture implements Capture {
 
     private void restoreJournal(String mode) {
         try {
-            ask(sql -> sql.exists("select 1 from sqlite_schema where name glob 'offprint_*'")
+            connections.ask(sql -> sql.exists("select 1 from sqlite_schema where name glob 'offprint_*'")
                     ? WAL
                     : sql.string("pragma journal_mode = " + mode));
         } catch (ReplicationException e) {

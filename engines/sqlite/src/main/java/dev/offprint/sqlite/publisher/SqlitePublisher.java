@@ -17,10 +17,12 @@ import java.util.List;
 public final class SqlitePublisher implements Publisher {
     private final SqliteFile file;
     private final Lifetime lifetime;
+    private final Connections connections;
 
     public SqlitePublisher(SqliteFile file, Lifetime lifetime) {
         this.file = file;
         this.lifetime = lifetime;
+        connections = new Connections(file, lifetime);
     }
 
     /** A file has nothing better than its path; the log's nonces tell a replacement. */
@@ -41,28 +43,24 @@ public final class SqlitePublisher implements Publisher {
 
     @Override
     public List<Candidate> candidates() {
-        try (Sql sql = file.openExisting(lifetime)) {
-            return Schema.candidates(sql);
-        }
+        return connections.ask(Schema::candidates);
     }
 
     @Override
     public List<Table> describe(Collection<Name> tables) {
-        try (Sql sql = file.openExisting(lifetime)) {
+        return connections.ask(sql -> {
             sql.execute("begin");
             return SqliteSnapshot.describe(sql, tables);
-        }
+        });
     }
 
     @Override
     public List<Finding> checkReading(Collection<Name> tables) {
-        try (Sql sql = file.openExisting(lifetime)) {
-            return sql.string("pragma journal_mode").equals("wal")
-                    ? List.of()
-                    : List.of(Finding.warning(
-                            "the writers of publisher \"" + file.server() + "\" wait while it is copied",
-                            "PRAGMA journal_mode = WAL;"));
-        }
+        return connections.ask(sql -> sql.string("pragma journal_mode")).equals("wal")
+                ? List.of()
+                : List.of(Finding.warning(
+                        "the writers of publisher \"" + file.server() + "\" wait while it is copied",
+                        "PRAGMA journal_mode = WAL;"));
     }
 
     @Override
@@ -85,11 +83,11 @@ public final class SqlitePublisher implements Publisher {
 
     @Override
     public Capture capture(String storeId, Catalog notes) {
-        return new SqliteCapture(file, storeId, notes, lifetime);
+        return new SqliteCapture(file, connections, storeId, notes, lifetime);
     }
 
     @Override
     public void close() {
-        // It keeps no connection.
+        // Its connections close with the log reader.
     }
 }

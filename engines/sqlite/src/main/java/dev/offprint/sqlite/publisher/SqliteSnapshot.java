@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -45,13 +46,12 @@ final class SqliteSnapshot implements Snapshot {
         this.opening = opening;
         tables = describe(sql, names);
         utf8 = Schema.isUtf8(sql);
+        Set<String> numbered =
+                Set.copyOf(sql.strings("select name from pragma_table_list where type = 'table' and not wr"));
         for (Table table : tables) {
-            boolean numbered = sql.exists(
-                    "select 1 from pragma_table_list(?) where type = 'table' and not wr",
-                    table.name().name());
             estimates.put(
                     table.name(),
-                    numbered
+                    numbered.contains(table.name().name())
                             ? Math.max(
                                     0,
                                     sql.number(

@@ -53,6 +53,12 @@ record Triggers(LogTable log, Schema schema, long source, Set<String> fixed, Set
         return log.prefix() + Ids.of(table) + "_";
     }
 
+    List<TriggerEdit.Trigger> all() {
+        return statements().entrySet().stream()
+                .map(each -> new TriggerEdit.Trigger(each.getKey(), schema.name(), each.getValue()))
+                .toList();
+    }
+
     /** Each trigger's statement, by its name. */
     Map<String, String> statements() {
         String forget = "delete from %s and (at <> %s or (uses = 0 and rowid <= (select max(rowid) from %s) - %d));"

@@ -1,21 +1,20 @@
 package dev.offprint.sqlite.publisher;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.offprint.core.Json;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.model.Name;
 import dev.offprint.jdbc.Sql;
-import dev.offprint.sqlite.SqliteFile;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -23,19 +22,17 @@ import java.util.stream.Stream;
  * that, so the log is read, and a snapshot taken, only under a version of the schema that was looked at here. Safe for any thread.
  */
 final class Watch {
-    private static final int TABLES_AT_ONCE = 50;
+    /** A change to what is captured. It is worked out before the write lock is taken, for which the file's own writers wait. */
+    private record Plan(List<String> released, Map<String, Census.Entry> captured, int columns, TriggerEdit triggers) {}
 
-    /** A writer that waits for the lock asks for it every 100 ms. */
-    private static final Duration WRITERS_TURN = Duration.ofMillis(120);
-
-    private final SqliteFile file;
+    private final Connections connections;
     private final LogTable log;
     private final Census census;
     private final Boundaries boundaries;
     private final Lifetime lifetime;
 
-    Watch(SqliteFile file, LogTable log, Census census, Boundaries boundaries, Lifetime lifetime) {
-        this.file = file;
+    Watch(Connections connections, LogTable log, Census census, Boundaries boundaries, Lifetime lifetime) {
+        this.connections = connections;
         this.log = log;
         this.census = census;
         this.boundaries = boundaries;
@@ -44,9 +41,7 @@ final class Watch {
 
     /** Returns a version of the schema of which the log tells all. */
     synchronized long look() {
-        try (Sql sql = file.openExisting(lifetime)) {
-            return look(sql);
-        }
+        return connections.ask(this::look);
     }
 
     /** The same, on a connection that is in no transaction. */
@@ -69,8 +64,14 @@ final class Watch {
                 sql.execute("commit");
                 return version;
             }
+            Plan plan = plan(
+                    sql,
+                    verdicts.stream().map(verdict -> verdict.old().name()).toList(),
+                    verdicts.stream()
+                            .flatMap(verdict -> Stream.ofNullable(verdict.successor()))
+                            .toList());
             sql.execute("commit");
-            amend(sql, version, logged, tables -> carryOut(sql, verdicts, tables));
+            amend(sql, version, logged, verdicts, plan);
         }
     }
 
@@ -114,97 +115,83 @@ final class Watch {
         return state.with(tables);
     }
 
-    private void carryOut(Sql sql, List<Inquiry.Verdict> verdicts, Map<String, Census.Entry> tables) {
-        for (Inquiry.Verdict verdict : verdicts) {
-            Notice notice = verdict.notice().apply(sql);
-            if (!notice.first().isEmpty() || !notice.last().isEmpty()) {
-                log.note(sql, 'A', Json.write(notice), "");
+    private Plan plan(Sql sql, List<String> released, List<Schema> captured) {
+        return new Plan(
+                released,
+                captured.stream().collect(toMap(Schema::name, census::enter)),
+                widest(captured),
+                edit(sql, Set.copyOf(released), captured));
+    }
+
+    private static int widest(List<Schema> schemas) {
+        return schemas.stream()
+                .mapToInt(schema -> schema.attributes().size())
+                .max()
+                .orElse(0);
+    }
+
+    private TriggerEdit edit(Sql sql, Set<String> released, List<Schema> captured) {
+        FileCatalog catalog = new FileCatalog(sql);
+        Set<String> dropped = new HashSet<>();
+        List<TriggerEdit.Trigger> made = new ArrayList<>();
+        released.forEach(
+                table -> dropped.addAll(Installed.in(catalog, log, table).names()));
+        for (Schema schema : captured) {
+            Triggers triggers = new Triggers(log, schema);
+            Installed installed = Installed.in(catalog, log, schema.name());
+            if (released.contains(schema.name()) || !installed.isCurrent(triggers)) {
+                dropped.addAll(installed.names());
+                made.addAll(triggers.all());
             }
         }
-        // All together, since each call reads the whole catalog.
-        release(sql, verdicts.stream().map(verdict -> verdict.old().name()).toList(), tables);
-        capture(
-                sql,
-                verdicts.stream()
-                        .flatMap(verdict -> Stream.ofNullable(verdict.successor()))
-                        .toList(),
-                tables);
-    }
-
-    private void release(Sql sql, List<String> released, Map<String, Census.Entry> tables) {
-        FileCatalog catalog = new FileCatalog(sql);
-        for (String table : released) {
-            Installed.in(catalog, log, table).removal().forEach(sql::execute);
-            tables.remove(table);
-        }
-    }
-
-    private void capture(Sql sql, List<Schema> schemas, Map<String, Census.Entry> tables) {
-        setUp(sql, schemas).forEach(sql::execute);
-        schemas.forEach(schema -> tables.put(schema.name(), census.enter(schema)));
+        return new TriggerEdit(dropped, made);
     }
 
     /** The statements that have these tables logged. */
     List<String> setUp(Sql sql, List<Schema> schemas) {
-        List<String> statements = new ArrayList<>(log.widening(
-                sql,
-                schemas.stream()
-                        .mapToInt(schema -> schema.attributes().size())
-                        .max()
-                        .orElse(0)));
-        FileCatalog catalog = new FileCatalog(sql);
-        for (Schema schema : schemas) {
-            Triggers triggers = new Triggers(log, schema);
-            Installed installed = Installed.in(catalog, log, schema.name());
-            if (!installed.isCurrent(triggers)) {
-                statements.addAll(installed.removal());
-                statements.addAll(triggers.statements().values());
-            }
-        }
+        List<String> statements = new ArrayList<>(log.widening(sql, widest(schemas)));
+        statements.addAll(edit(sql, Set.of(), schemas).statements());
         return statements;
     }
 
-    /** Changes the file and the captured tables together, unless the schema is no longer this version. Returns whether it has. */
-    private boolean amend(Sql sql, long version, Census.State state, Consumer<Map<String, Census.Entry>> work) {
+    /**
+     * Changes the file and the captured tables together, unless the schema is no longer this version. Returns whether it
+     * has. It is one transaction however many the tables, since after each, every connection loads the whole catalog again.
+     */
+    private boolean amend(Sql sql, long version, Census.State state, List<Inquiry.Verdict> verdicts, Plan plan) {
         sql.execute("begin immediate");
         if (Schema.version(sql) != version) {
             sql.execute("rollback");
             return false;
         }
         Census.State before = census.state(sql);
+        for (Inquiry.Verdict verdict : verdicts) {
+            Notice notice = verdict.notice().apply(sql);
+            if (!notice.first().isEmpty() || !notice.last().isEmpty()) {
+                log.note(sql, 'A', Json.write(notice), "");
+            }
+        }
+        log.widening(sql, plan.columns()).forEach(sql::execute);
+        plan.triggers().apply(sql);
         Map<String, Census.Entry> tables = new TreeMap<>(state.tables());
-        work.accept(tables);
+        plan.released().forEach(tables::remove);
+        tables.putAll(plan.captured());
         census.commit(sql, before, state.with(tables));
         return true;
     }
 
-    /** Some tables at a time, since the file's own writers wait, and SQLite takes longer for a trigger the more it has. */
-    synchronized void widen(Collection<Name> names) {
-        try (Sql sql = file.openExisting(lifetime)) {
-            sql.execute(FileCatalog.KEEP_IN_MEMORY);
-            var unused = look(sql);
-            List<Name> wanted = uncaptured(names, census.state(sql));
-            for (int from = 0; from == 0 || from < wanted.size(); from += TABLES_AT_ONCE) {
-                if (from > 0) {
-                    lifetime.sleep(WRITERS_TURN);
-                }
-                widen(sql, wanted.subList(from, Math.min(wanted.size(), from + TABLES_AT_ONCE)));
-            }
-            unused = look(sql);
-        }
-    }
-
-    private void widen(Sql sql, List<Name> names) {
+    synchronized void widen(Sql sql, Collection<Name> names) {
         boolean done = false;
         while (!done) {
             long version = look(sql);
             Census.State state = census.state(sql);
             sql.execute("begin");
             List<Schema> added = Schema.read(sql, uncaptured(names, state));
+            Plan plan = added.isEmpty() && log.exists(sql) ? null : plan(sql, List.of(), added);
             sql.execute("commit");
-            done = (added.isEmpty() && log.exists(sql))
-                    || amend(sql, version, state, tables -> capture(sql, added, tables));
+            done = plan == null || amend(sql, version, state, List.of(), plan);
         }
+        var unused = look(sql);
     }
 
     private static List<Name> uncaptured(Collection<Name> names, Census.State state) {
@@ -213,25 +200,16 @@ final class Watch {
                 .toList();
     }
 
-    /** Some tables at a time, too. */
-    synchronized void narrow(Collection<Name> names) {
+    synchronized void narrow(Sql sql, Collection<Name> names) {
         Set<Name> kept = Set.copyOf(names);
-        try (Sql sql = file.openExisting(lifetime)) {
-            sql.execute(FileCatalog.KEEP_IN_MEMORY);
-            boolean done = false;
-            while (!done) {
-                long version = look(sql);
-                Census.State state = census.state(sql);
-                List<String> others = state.tables().keySet().stream()
-                        .filter(table -> !kept.contains(Name.of(table)))
-                        .toList();
-                List<String> some = others.stream().limit(TABLES_AT_ONCE).toList();
-                done = some.isEmpty()
-                        || (amend(sql, version, state, tables -> release(sql, some, tables)) && some.equals(others));
-                if (!done) {
-                    lifetime.sleep(WRITERS_TURN);
-                }
-            }
+        boolean done = false;
+        while (!done) {
+            long version = look(sql);
+            Census.State state = census.state(sql);
+            List<String> others = state.tables().keySet().stream()
+                    .filter(table -> !kept.contains(Name.of(table)))
+                    .toList();
+            done = others.isEmpty() || amend(sql, version, state, List.of(), plan(sql, others, List.of()));
         }
     }
 
