@@ -41,6 +41,14 @@ launch() {
   # Each of glibc's arenas keeps the most that it ever held, and threads that come and go would visit them all.
   export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}
 
+  # Even one arena keeps what is freed, until the JVM trims it. Older updates of Java 17 can't, and telling them to
+  # ignore the option would hide a mistake in JAVA_OPTS too. So the commands that run for ever ask first.
+  local trimming=(-XX:+UnlockExperimentalVMOptions -XX:TrimNativeHeapInterval=60000)
+  if [[ $OSTYPE == linux-gnu* && " $* " =~ \ (run|tail|--follow)\  ]] &&
+    JDK_JAVA_OPTIONS='' JAVA_TOOL_OPTIONS='' _JAVA_OPTIONS='' "$java" "${trimming[@]}" -version &>/dev/null; then
+    options+=("${trimming[@]}")
+  fi
+
   set -f
   # shellcheck disable=SC2086 # JAVA_OPTS holds several options.
   exec "$java" "${options[@]}" ${JAVA_OPTS:-} -cp "$lib/*" dev.offprint.cli.Main "$@"

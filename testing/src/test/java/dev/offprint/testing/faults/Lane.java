@@ -98,7 +98,10 @@ final class Lane implements AutoCloseable {
 
     /** The options for a distributor's JVM. */
     static List<String> javaOptions() {
-        return List.of(("-Xmx256m " + requireNonNullElse(System.getenv("JAVA_OPTS"), ""))
+        // As the launcher does for `run`.
+        String trimming =
+                "-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockExperimentalVMOptions -XX:TrimNativeHeapInterval=60000";
+        return List.of(("-Xmx256m " + trimming + " " + requireNonNullElse(System.getenv("JAVA_OPTS"), ""))
                 .trim()
                 .split("\\s+", -1));
     }
