@@ -1,12 +1,11 @@
 package dev.offprint.core.apply;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.engine.TableWriter;
 import dev.offprint.core.model.Row;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,61 +15,40 @@ import org.jspecify.annotations.Nullable;
  * and an insert, and deletes are written first.
  */
 final class KeyedFold implements Fold {
-    private static final int FIRST_ROOM = 16;
-
-    /** One object for a key, since a group has many and they outlive collections. */
-    private static final class Entry extends Key {
-        /** A row with the key, if the subscriber has the key before the fold. */
-        final @Nullable Row existing;
-
-        @Nullable
-        Entry sameBucket;
-
-        /** The row after the fold, if there is one. */
-        @Nullable
-        Row current;
-
-        Entry(Key key, @Nullable Row existing, @Nullable Row current) {
-            super(key);
-            this.existing = existing;
-            this.current = current;
-        }
-    }
-
-    /** The next group likely has as many. */
-    private int lastKeys;
-
-    private final int[] keyFields;
+    private final Key key;
     private final boolean keepsRowIdentity;
-    private @Nullable Entry[] buckets = new Entry[FIRST_ROOM];
-    /** The entries of keys that the subscriber has, with the lead of each, and then the others. */
-    private List<Entry> touched = new ArrayList<>();
 
-    private long[] leads = new long[FIRST_ROOM];
-    private List<Entry> added = new ArrayList<>();
+    /** The last row that the log gave for each key. */
+    private final KeyedRows latest;
+
+    /** By their numbers, the keys that the subscriber lacks before the fold, and those that it lacks after. */
+    private BitSet added = new BitSet();
+
+    private BitSet gone = new BitSet();
 
     /** Inserts that nothing followed yet. They need no look-up until something does. */
     private List<Row> appended = new ArrayList<>();
 
     KeyedFold(int[] keyFields, boolean keepsRowIdentity) {
-        this.keyFields = keyFields;
         this.keepsRowIdentity = keepsRowIdentity;
+        key = new Key(keyFields);
+        latest = new KeyedRows(key);
     }
 
     @Override
     public boolean insert(Row row) {
-        if (keys() == 0) {
+        if (latest.size() == 0) {
             return appended.add(row);
         }
-        Key key = Key.of(row, keyFields);
-        Entry entry = find(key);
-        if (entry != null && (entry.current != null || keepsRowIdentity)) {
+        int hash = key.hash(row);
+        int number = latest.find(row, hash);
+        if (number == KeyedRows.ABSENT) {
+            added.set(latest.add(row, hash));
+        } else if (keepsRowIdentity || !gone.get(number)) {
             return false;
-        }
-        if (entry == null) {
-            enter(new Entry(key, null, row));
         } else {
-            entry.current = row;
+            latest.set(number, row);
+            gone.clear(number);
         }
         return true;
     }
@@ -79,90 +57,52 @@ final class KeyedFold implements Fold {
     @SuppressWarnings("ReferenceEquality") // The same object means that the log says the key didn't change.
     public boolean update(Row before, Row after) {
         index();
-        Key key = Key.of(before, keyFields);
-        Entry entry = find(key);
-        Row merged = after;
-        if (entry != null) {
-            Row current = entry.current;
-            if (current == null) {
-                return false;
-            }
-            merged = after.over(current);
-        }
-        Key newKey = before == after ? key : Key.of(merged, keyFields);
-        if (newKey == key || newKey.equals(key)) {
-            if (entry == null) {
-                enter(new Entry(key, before, merged));
-            } else {
-                entry.current = merged;
-            }
-            return true;
-        }
-        Entry taken = find(newKey);
-        if (keepsRowIdentity || !merged.isComplete() || (taken != null && taken.current != null)) {
+        int hash = key.hash(before);
+        int number = latest.find(before, hash);
+        if (number != KeyedRows.ABSENT && gone.get(number)) {
             return false;
         }
-        return delete(before) && insert(merged);
+        Row merged = number == KeyedRows.ABSENT ? after : after.over(latest.get(number));
+        if (before != after && key.compare(before, merged) != 0) {
+            return move(before, merged);
+        } else if (number == KeyedRows.ABSENT) {
+            latest.add(merged, hash);
+        } else {
+            latest.set(number, merged);
+        }
+        return true;
+    }
+
+    /** Gives a row another key. */
+    private boolean move(Row before, Row after) {
+        int taken = latest.find(after, key.hash(after));
+        return !keepsRowIdentity
+                && after.isComplete()
+                && (taken == KeyedRows.ABSENT || gone.get(taken))
+                && delete(before)
+                && insert(after);
     }
 
     @Override
     public boolean delete(Row row) {
         index();
-        Key key = Key.of(row, keyFields);
-        Entry entry = find(key);
-        if (entry == null) {
-            enter(new Entry(key, row, null));
-        } else if (entry.current == null) {
+        int hash = key.hash(row);
+        int number = latest.find(row, hash);
+        if (number != KeyedRows.ABSENT && gone.get(number)) {
             return false;
-        } else {
-            entry.current = null;
         }
+        gone.set(number == KeyedRows.ABSENT ? latest.add(row, hash) : number);
         return true;
-    }
-
-    private int keys() {
-        return touched.size() + added.size();
-    }
-
-    private @Nullable Entry find(Key key) {
-        Entry entry = buckets[key.hashCode() & (buckets.length - 1)];
-        while (entry != null && !key.equals(entry)) {
-            entry = entry.sameBucket;
-        }
-        return entry;
-    }
-
-    private void link(Entry entry) {
-        int bucket = entry.hashCode() & (buckets.length - 1);
-        entry.sameBucket = buckets[bucket];
-        buckets[bucket] = entry;
-    }
-
-    private void enter(Entry entry) {
-        if (entry.existing == null) {
-            added.add(entry);
-        } else {
-            leads = touched.size() < leads.length ? leads : Arrays.copyOf(leads, 2 * leads.length);
-            leads[touched.size()] = entry.lead();
-            touched.add(entry);
-        }
-        if (2 * keys() <= buckets.length) {
-            link(entry);
-        } else {
-            buckets = new Entry[4 * Math.max(buckets.length, Integer.highestOneBit(lastKeys))];
-            touched.forEach(this::link);
-            added.forEach(this::link);
-        }
     }
 
     private void index() {
         if (!appended.isEmpty()) {
             for (Row row : appended) {
-                Key key = Key.of(row, keyFields);
-                if (find(key) != null) {
+                int hash = key.hash(row);
+                if (latest.find(row, hash) != KeyedRows.ABSENT) {
                     throw ReplicationException.stop("the log inserts the same key twice");
                 }
-                enter(new Entry(key, null, row));
+                added.set(latest.add(row, hash));
             }
             appended = new ArrayList<>();
         }
@@ -170,50 +110,42 @@ final class KeyedFold implements Fold {
 
     @Override
     public void writeTo(TableWriter writer) {
-        if (keys() == 0 && appended.isEmpty()) {
+        if (size() == 0) {
             return;
         }
-        List<Row> inserts = appended;
-        for (Entry entry : added) {
-            if (entry.current != null) {
-                inserts.add(entry.current);
-            }
-        }
         List<Row> deletes = new ArrayList<>();
-        List<Row> updates = new ArrayList<>(touched.size());
-        for (Entry entry : KeyOrder.sorted(touched, Arrays.copyOf(leads, touched.size()), Key::compareTo)) {
-            if (entry.current == null) {
-                deletes.add(requireNonNull(entry.existing));
-            } else {
-                updates.add(entry.current);
+        List<Row> updates = new ArrayList<>(latest.size() - added.cardinality());
+        List<Row> inserts = appended.isEmpty() ? new ArrayList<>(added.cardinality()) : appended;
+        for (int number = 0; number < latest.size(); number++) {
+            if (!gone.get(number)) {
+                (added.get(number) ? inserts : updates).add(latest.get(number));
+            } else if (!added.get(number)) {
+                deletes.add(latest.get(number));
             }
         }
         clear();
         // Rows with values of their own get them in the publisher's order.
-        writer.apply(deletes, updates, keepsRowIdentity ? inserts : byFirstField(inserts));
+        writer.apply(sorted(deletes, key), sorted(updates, key), keepsRowIdentity ? inserts : sorted(inserts, null));
     }
 
-    private List<Row> byFirstField(List<Row> rows) {
-        long[] firsts = new long[rows.size()];
-        for (int i = 0; i < firsts.length; i++) {
-            firsts[i] = Key.lead(rows.get(i), keyFields[0]);
+    private List<Row> sorted(List<Row> rows, @Nullable Comparator<Row> ties) {
+        long[] leads = new long[rows.size()];
+        for (int i = 0; i < leads.length; i++) {
+            leads[i] = key.lead(rows.get(i));
         }
-        return KeyOrder.sorted(rows, firsts, null);
+        return KeyOrder.sorted(rows, leads, ties);
     }
 
     @Override
     public int size() {
-        return keys() + appended.size();
+        return latest.size() + appended.size();
     }
 
     @Override
     public void clear() {
-        lastKeys = keys();
-        // Anew, since an agent may have thousands of tables, and each must let go of what a large group needed.
-        buckets = new Entry[FIRST_ROOM];
-        leads = new long[FIRST_ROOM];
-        touched = new ArrayList<>();
-        added = new ArrayList<>();
+        latest.clear();
+        added = new BitSet();
+        gone = new BitSet();
         appended = new ArrayList<>();
     }
 }

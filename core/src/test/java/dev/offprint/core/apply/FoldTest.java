@@ -10,6 +10,7 @@ import dev.offprint.core.model.Row;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Consumer;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -124,9 +125,29 @@ class FoldTest {
                 .putField(new byte[] {0})
                 .putField(new byte[0])
                 .asRow();
-        assertThat(Key.of(one, new int[] {0, 1})).isNotEqualTo(Key.of(other, new int[] {0, 1}));
-        assertThat(Key.of(one, new int[] {0}))
-                .isNotEqualTo(Key.of(other, new int[] {0}))
-                .isEqualTo(Key.of(other, new int[] {1}));
+        assertThat(new Key(new int[] {0, 1}).compare(one, other)).isNegative();
+        assertThat(new Key(new int[] {1}).compare(one, other)).isPositive();
+        assertThat(new Key(new int[] {0, 1}).compare(one, one)).isZero();
+    }
+
+    @Test
+    void keysOfAnyLengthAreFoundAgainAsTheTableGrows() {
+        Key key = new Key(new int[] {0});
+        KeyedRows rows = new KeyedRows(key);
+        Random random = new Random(3);
+        for (int most : new int[] {3000, 10, 3000}) {
+            Map<Row, Integer> numbers = new HashMap<>();
+            for (int i = 0; i < most; i++) {
+                // Mostly zeros, so that many differ only in their length or in one late byte.
+                byte[] value = new byte[random.nextInt(40)];
+                if (value.length > 0) {
+                    value[random.nextInt(value.length)] = (byte) (random.nextInt(3) - 1);
+                }
+                Row row = new Buffer(64).putShort(1).putField(value).asRow();
+                assertThat(rows.find(row, key.hash(row))).isEqualTo(numbers.getOrDefault(row, KeyedRows.ABSENT));
+                numbers.computeIfAbsent(row, absent -> rows.add(row, key.hash(row)));
+            }
+            rows.clear();
+        }
     }
 }
