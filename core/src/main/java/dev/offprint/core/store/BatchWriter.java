@@ -135,6 +135,7 @@ public final class BatchWriter {
 
     /** A copy of the transactions since the last copy, to be read and not stored: it counts nothing. None may be under way. */
     public Batch copyNewest() {
+        layouts.save();
         Buffer copy = new Buffer(1 + committedSize - copiedSize)
                 .put(VERSION)
                 .put(out.array(), copiedSize, committedSize - copiedSize);
@@ -145,6 +146,7 @@ public final class BatchWriter {
 
     /** Hands over the whole transactions. The one under way moves on to the next batch. */
     public Batch takeCommitted() {
+        layouts.save();
         Buffer old = out;
         Batch batch = new Batch(old.array(), committedSize, place, transactions, changes, Transaction.nowMicros());
         restart();
@@ -159,6 +161,7 @@ public final class BatchWriter {
 
     /** Hands over what there is of the transaction under way. There must be no whole one before it. */
     public Batch takePart() {
+        layouts.save();
         Batch part = new Batch(out.array(), out.size(), 0, 0, openChanges, Transaction.nowMicros());
         restart();
         numbers.clear();

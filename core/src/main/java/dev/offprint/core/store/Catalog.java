@@ -1,6 +1,7 @@
 package dev.offprint.core.store;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Versioned documents by key. A write is durable on return, and other processes see writes in the order in which they were made. Safe for any thread. */
@@ -14,6 +15,11 @@ public interface Catalog {
 
     /** Writes a document only if it is still at the version, which is 0 for one that doesn't exist. */
     boolean compareAndSet(String key, long version, String body);
+
+    /** Writes those of some documents, given by key, that don't exist. A store may make them durable all at once. */
+    default void addAll(Map<String, String> bodies) {
+        bodies.forEach((key, body) -> compareAndSet(key, 0, body));
+    }
 
     void remove(String key);
 

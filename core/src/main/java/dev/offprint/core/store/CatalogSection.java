@@ -1,6 +1,9 @@
 package dev.offprint.core.store;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The documents of a catalog under one prefix, known by the rest of their keys. */
@@ -18,6 +21,11 @@ record CatalogSection(Catalog whole, String prefix) implements Catalog {
     @Override
     public boolean compareAndSet(String key, long version, String body) {
         return whole.compareAndSet(prefix + key, version, body);
+    }
+
+    @Override
+    public void addAll(Map<String, String> bodies) {
+        whole.addAll(bodies.entrySet().stream().collect(toMap(entry -> prefix + entry.getKey(), Map.Entry::getValue)));
     }
 
     @Override

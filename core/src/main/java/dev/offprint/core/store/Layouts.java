@@ -14,30 +14,44 @@ import java.util.UUID;
  * own tables however the schema has changed since, and one that holds a single small transaction stays small.
  */
 public final class Layouts {
-    private final Shelf<Layout> shelf;
+    private final Catalog catalog;
     private final Map<String, Layout> byId = new HashMap<>();
     private final Map<Layout, String> ids = new HashMap<>();
+    private final Map<String, String> unsaved = new HashMap<>();
 
     public Layouts(Catalog catalog) {
-        shelf = catalog.shelf("layout/", Layout.class);
+        this.catalog = catalog.under("layout/");
     }
 
-    /** The layout is durable on return, and so before any batch that names it. */
+    /** A batch that names it must wait for {@link #save}. */
     synchronized String idOf(Layout layout) {
         String id = ids.get(layout);
         if (id == null) {
-            id = UUID.nameUUIDFromBytes(Json.write(layout).getBytes(UTF_8)).toString();
-            shelf.put(id, layout);
+            String body = Json.write(layout);
+            id = UUID.nameUUIDFromBytes(body.getBytes(UTF_8)).toString();
+            if (catalog.document(id).isEmpty()) {
+                unsaved.put(id, body);
+            }
             ids.put(layout, id);
+            byId.putIfAbsent(id, layout);
         }
         return id;
+    }
+
+    /** Makes the new layouts durable together: one by one, a batch of many tables would wait as often for the disk. */
+    synchronized void save() {
+        if (!unsaved.isEmpty()) {
+            catalog.addAll(unsaved);
+            unsaved.clear();
+        }
     }
 
     /** Always the same object for an id, so that looking it up never compares its fields. */
     synchronized Layout get(String id) {
         Layout layout = byId.get(id);
         if (layout == null) {
-            layout = shelf.get(id)
+            layout = catalog.document(id)
+                    .map(document -> Json.read(document.body(), Layout.class))
                     .orElseThrow(() -> ReplicationException.stop("the store is damaged: it lacks the layout " + id));
             byId.put(id, layout);
         }

@@ -4,6 +4,7 @@ import dev.offprint.core.store.Catalog;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The catalog as a table of the store's file. */
@@ -31,6 +32,11 @@ record EmbeddedCatalog(Database reader, Database writer) implements Catalog {
                         key,
                         version);
         return written == 1;
+    }
+
+    @Override
+    public void addAll(Map<String, String> bodies) {
+        writer.transaction(() -> Catalog.super.addAll(bodies));
     }
 
     @Override
