@@ -22,7 +22,7 @@ public final class StoredFeed {
     }
 
     public static Feed.Reader read(DistributionStore store, String publisher, long after) {
-        return new StoredReader(store.log(publisher), new Layouts(store.catalog()), new Parsed(), null, after);
+        return new StoredReader(store.log(publisher), new Layouts(store.catalog()), null, null, after);
     }
 
     /** As {@link Feed#gapAfter}. */

@@ -19,7 +19,10 @@ final class StoredReader implements Feed.Reader {
     private final Optional<Position> head;
     private final BatchReader batches;
     private final @Nullable Lead lead;
-    private final Parsed parsed;
+
+    /** Null for a reader that has nobody to share with. */
+    private final @Nullable Parsed parsed;
+
     private List<Transaction> waiting = List.of();
     private int next;
     private StoredLog.Cursor cursor;
@@ -34,7 +37,7 @@ final class StoredReader implements Feed.Reader {
 
     private Lead.@Nullable Offer taken;
 
-    StoredReader(StoredLog log, Layouts layouts, Parsed parsed, @Nullable Lead lead, long after) {
+    StoredReader(StoredLog log, Layouts layouts, @Nullable Parsed parsed, @Nullable Lead lead, long after) {
         this.parsed = parsed;
         this.log = log;
         this.head = log.extent().map(StoredLog.Extent::head);
@@ -54,7 +57,7 @@ final class StoredReader implements Feed.Reader {
                 return null;
             }
             take(
-                    batch.transactions() > 0 && !insideTransaction
+                    parsed != null && batch.transactions() > 0 && !insideTransaction
                             ? parsed.of(batch, batches::read)
                             : batches.read(batch));
         }
