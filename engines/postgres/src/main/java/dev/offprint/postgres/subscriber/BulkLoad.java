@@ -17,13 +17,14 @@ final class BulkLoad implements RowSink {
 
     private final Pipeline pipeline;
     private final @Nullable CopyText text;
-    private final Buffer out = new Buffer(8 << 10);
+    private final Buffer out;
     private final AtomicLong sent = new AtomicLong();
     private long count;
 
     /** Options go after the format, each behind a comma. */
     BulkLoad(Pipeline pipeline, String table, List<Wire> wires, String options) {
         this.pipeline = pipeline;
+        out = pipeline.roomForRows();
         boolean binary = wires.stream().allMatch(Wire::isBinary);
         text = binary ? null : new CopyText(wires, this::send);
         String columns = wires.stream().map(Wire::column).collect(joining(", "));

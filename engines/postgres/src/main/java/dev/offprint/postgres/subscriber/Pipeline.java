@@ -40,6 +40,7 @@ final class Pipeline {
 
     private final Line line;
     private final Buffer out = new Buffer(3 * CHUNK);
+    private final Buffer rows = new Buffer(0);
     private final Map<Command, byte[]> prepared = new LinkedHashMap<>(16, 0.75f, true);
     /** After a failure the server passes over all that follows, so it may not have these. */
     private final List<Command> unconfirmed = new ArrayList<>();
@@ -119,6 +120,12 @@ final class Pipeline {
 
     private void forget(Command command) {
         Optional.ofNullable(prepared.remove(command)).ifPresent(obsolete::add);
+    }
+
+    /** Empty room in which a COPY gathers its rows. Each uses the same, since a group may hold one for every table. */
+    Buffer roomForRows() {
+        rows.truncate(0);
+        return rows;
     }
 
     /** Nothing but {@link #copy} may follow until {@link #endCopy}. */

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one table: sets through arrays and COPY, and single rows through prepared statements. */
 final class PostgresWriter implements TableWriter {
@@ -39,10 +40,12 @@ final class PostgresWriter implements TableWriter {
     private final SetStatements sets;
     private final BooleanSupplier valuesMove;
     private final List<Wire> wires;
-    private final Statements.Template insertRow;
-    private final Statements.Template deleteRow;
-    private final SetStatements.Template insertSet;
-    private final SetStatements.Template deleteSet;
+
+    // Each statement is made when it is first needed, since a table mostly needs few and there may be thousands.
+    private Statements.@Nullable Template insertRow;
+    private Statements.@Nullable Template deleteRow;
+    private SetStatements.@Nullable Template insertSet;
+    private SetStatements.@Nullable Template deleteSet;
     private final Map<UpdateKind, Statements.Template> rowUpdates = new HashMap<>();
     private final Map<BitSet, Optional<SetStatements.Template>> setUpdates = new HashMap<>();
     private final Map<BitSet, SetStatements.Template> exchanges = new HashMap<>();
@@ -54,10 +57,6 @@ final class PostgresWriter implements TableWriter {
         this.valuesMove = valuesMove;
         sets = new SetStatements(statements);
         wires = statements.wires();
-        insertRow = statements.insertRow();
-        deleteRow = statements.deleteRow();
-        insertSet = sets.insert();
-        deleteSet = sets.delete();
     }
 
     private static Command planning(String scans, String loops) {
@@ -73,6 +72,7 @@ final class PostgresWriter implements TableWriter {
 
     @Override
     public void insert(Row row) {
+        insertRow = insertRow == null ? statements.insertRow() : insertRow;
         writeRow(insertRow, row, row);
     }
 
@@ -87,6 +87,7 @@ final class PostgresWriter implements TableWriter {
 
     @Override
     public void delete(Row row) {
+        deleteRow = deleteRow == null ? statements.deleteRow() : deleteRow;
         writeRow(deleteRow, row, row);
     }
 
@@ -106,12 +107,8 @@ final class PostgresWriter implements TableWriter {
 
     @Override
     public void apply(List<Row> deletes, List<Row> updates, List<Row> inserts) {
-        if (statements.isKeyless()
-                && !deletes.isEmpty()
-                && (deletes.size() < LEAST_SCANNED || statements.findsKeylessRows())) {
-            deletes.forEach(this::delete);
-        } else {
-            writeSet(deleteSet, deletes);
+        if (!deletes.isEmpty()) {
+            deleteAll(deletes);
         }
         if (!updates.isEmpty()) {
             update(updates);
@@ -120,9 +117,23 @@ final class PostgresWriter implements TableWriter {
             BulkLoad load = new BulkLoad(pipeline, statements.table().name(), wires, "");
             inserts.forEach(load::add);
             load.end();
-        } else {
-            writeSet(insertSet, inserts);
+        } else if (!inserts.isEmpty()) {
+            insertSet(inserts);
         }
+    }
+
+    private void deleteAll(List<Row> rows) {
+        if (statements.isKeyless() && (rows.size() < LEAST_SCANNED || statements.findsKeylessRows())) {
+            rows.forEach(this::delete);
+        } else {
+            deleteSet = deleteSet == null ? sets.delete() : deleteSet;
+            writeSet(deleteSet, rows);
+        }
+    }
+
+    private void insertSet(List<Row> rows) {
+        insertSet = insertSet == null ? sets.insert() : insertSet;
+        writeSet(insertSet, rows);
     }
 
     private void update(List<Row> updates) {
@@ -147,7 +158,7 @@ final class PostgresWriter implements TableWriter {
     /** Loads rows through statements that insert many, for where COPY is not to be used. */
     RowSink inserts() {
         return new Batches(ROWS_PER_INSERT, BYTES_PER_INSERT, rows -> {
-            writeSet(insertSet, rows);
+            insertSet(rows);
             pipeline.flush();
         });
     }
