@@ -46,9 +46,6 @@ final class PostgresDestinations implements Destinations {
 
     private boolean trusted;
 
-    /** Whether the table that was last begun is loaded in one transaction. */
-    private boolean loadsAtOnce;
-
     PostgresDestinations(Site site) {
         this.site = site;
         this.sql = site.sql();
@@ -230,9 +227,9 @@ final class PostgresDestinations implements Destinations {
 
     @Override
     public RowSink load(Copy copy, Encoding encoding, SnapshotSettings settings) {
-        // Frozen rows need no later visit, which only the transaction that made the table may ask for.
-        loadsAtOnce = settings.commitRows() == 0;
-        return staging.load(copy, encoding, settings, loadsAtOnce);
+        return settings.commitRows() == 0
+                ? staging.loadAtOnce(copy, encoding, settings)
+                : staging.load(copy, encoding, settings);
     }
 
     @Override
@@ -258,11 +255,7 @@ final class PostgresDestinations implements Destinations {
     @Override
     public void finishStaging(Copy copy) {
         staging.index(copy, Slice.WHOLE);
-        if (loadsAtOnce) {
-            staging.finishOwnLoad(copy);
-        } else {
-            staging.finish(copy);
-        }
+        staging.finish(copy);
     }
 
     private static String columns(Table article) {

@@ -17,6 +17,9 @@ import java.util.stream.IntStream;
 
 /** Fills a table that waits aside, and builds its indexes. */
 record Staging(Site site, TableBuilder builder) implements Destinations.Teamwork {
+    /** Rows that a transaction loaded count as changes when it commits, so autovacuum will take a full sample soon. */
+    private static final Command SAMPLE_LIGHTLY = new Command("set local default_statistics_target = 10");
+
     static String indexName(Copy copy, int number) {
         return copy.stagingName() + "_" + number;
     }
@@ -26,7 +29,13 @@ record Staging(Site site, TableBuilder builder) implements Destinations.Teamwork
         return load(copy, encoding, settings, false);
     }
 
-    RowSink load(Copy copy, Encoding encoding, SnapshotSettings settings, boolean frozen) {
+    /** In the transaction that made the table and will finish it, which alone may ask for frozen rows. They need no later visit. */
+    RowSink loadAtOnce(Copy copy, Encoding encoding, SnapshotSettings settings) {
+        site.pipeline().add(SAMPLE_LIGHTLY, List.of(), Pipeline.UNCOUNTED);
+        return load(copy, encoding, settings, true);
+    }
+
+    private RowSink load(Copy copy, Encoding encoding, SnapshotSettings settings, boolean frozen) {
         Destination table = site.describe(copy);
         Finding.refuseProblems(table.check(site, copy.table()));
         List<Wire> wires = Wire.all(site, copy.table(), table, encoding);
@@ -51,19 +60,11 @@ record Staging(Site site, TableBuilder builder) implements Destinations.Teamwork
 
     @Override
     public void finish(Copy copy) {
-        finish(copy, "");
-    }
 
-    /** Rows that this transaction loaded count as changes when it commits, so autovacuum will take a full sample soon. */
-    void finishOwnLoad(Copy copy) {
-        finish(copy, "set local default_statistics_target = 10; ");
-    }
-
-    private void finish(Copy copy, String beforeAnalysis) {
         numbers(copy, true).forEach(number -> build(copy, number));
         List<String> key = Imports.table(copy).key();
         if (copy.placement().createsTable()) {
-            site.sql().execute(beforeAnalysis + "analyze " + site.current(copy));
+            site.sql().execute("analyze " + site.current(copy));
         } else if (!key.isEmpty()) {
             site.sql().execute("create index on " + site.current(copy) + " (" + Sql.quoteAll(key) + ")");
         }
