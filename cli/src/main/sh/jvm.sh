@@ -36,7 +36,7 @@ launch() {
   # Left to itself, the JVM fills a share of the machine's memory before it collects any. With large survivor spaces a
   # group of transactions dies young, and a long backlog doesn't fill the rest of the heap.
   local given="${JAVA_OPTS:-} ${JDK_JAVA_OPTIONS:-} ${JAVA_TOOL_OPTIONS:-} ${_JAVA_OPTIONS:-}"
-  if [[ ! $given =~ -Xm[sxn]|HeapSize|NewSize|NewRatio|RAM ]]; then options+=(-Xms256m -Xmn128m -XX:SurvivorRatio=2); fi
+  if [[ ! $given =~ -Xm[sxn]|HeapSize|NewSize|NewRatio|RAM ]]; then options+=(-Xms256m -Xmn128m -XX:SurvivorRatio=2 -XX:TargetSurvivorRatio=90); fi
 
   # Each of glibc's arenas keeps the most that it ever held, and threads that come and go would visit them all.
   export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}

@@ -30,7 +30,12 @@ import org.slf4j.LoggerFactory;
 final class Hiring {
     private static final Logger LOG = LoggerFactory.getLogger(Hiring.class);
     private static final long MOST_GROUP_BYTES = 24 << 20;
-    private static final long MOST_BYTES_OF_ALL_GROUPS = 64 << 20;
+    private static final long MOST_BYTES_OF_FEW_GROUPS = 64 << 20;
+
+    /** Many agents hold their groups for longer, which must then fit the JVM's survivor space or they fill the heap. */
+    private static final long MOST_BYTES_OF_MANY_GROUPS = 32 << 20;
+
+    private static final int FEW_AGENTS = 4;
     private static final long LEAST_GROUP_BYTES = 1 << 20;
 
     private final DistributionStore store;
@@ -66,7 +71,9 @@ final class Hiring {
         Subscription first = active.get(0);
         first.distribution().warning().ifPresent(warning -> LOG.warn("{}: {}", first.name(), warning));
         // A sixth of the heap for all groups, since a group is in memory twice while it is written.
-        long all = Math.min(MOST_BYTES_OF_ALL_GROUPS, Runtime.getRuntime().maxMemory() / 6);
+        long all = Math.min(
+                agents <= FEW_AGENTS ? MOST_BYTES_OF_FEW_GROUPS : MOST_BYTES_OF_MANY_GROUPS,
+                Runtime.getRuntime().maxMemory() / 6);
         long mostBytes = Math.max(LEAST_GROUP_BYTES, Math.min(MOST_GROUP_BYTES, all / agents));
         return new Assignment(
                 new AgentId(store.id(), first.agent()),
