@@ -9,6 +9,7 @@ import dev.offprint.core.model.Layout;
 import dev.offprint.core.model.Name;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.model.Transaction;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,9 +41,14 @@ import java.util.Optional;
 public final class BatchWriter {
     static final byte VERSION = 1;
 
+    private static final int FIRST_ROOM = 256;
+
+    /** The room is used again, unless a huge value has stretched it. */
+    private static final int LARGEST_KEPT = 4 << 20;
+
     private final Layouts layouts;
     private final Map<Layout, Integer> numbers = new HashMap<>();
-    private Buffer out = new Buffer(256).put(VERSION);
+    private Buffer out = new Buffer(FIRST_ROOM).put(VERSION);
     private int committedSize = 1;
     private long place;
     private int transactions;
@@ -147,14 +153,22 @@ public final class BatchWriter {
     /** Hands over the whole transactions. The one under way moves on to the next batch. */
     public Batch takeCommitted() {
         layouts.save();
+        Batch batch = new Batch(
+                Arrays.copyOf(out.array(), committedSize),
+                committedSize,
+                place,
+                transactions,
+                changes,
+                Transaction.nowMicros());
         Buffer old = out;
-        Batch batch = new Batch(old.array(), committedSize, place, transactions, changes, Transaction.nowMicros());
-        restart();
-        if (old.size() > batch.size()) {
+        if (openSize() == 0) {
+            restart();
+            numbers.clear();
+        } else {
+            out = new Buffer(FIRST_ROOM).put(VERSION);
+            restart();
             numbers.forEach(this::declare);
             out.put(old.array(), batch.size(), old.size() - batch.size());
-        } else {
-            numbers.clear();
         }
         return batch;
     }
@@ -162,7 +176,8 @@ public final class BatchWriter {
     /** Hands over what there is of the transaction under way. There must be no whole one before it. */
     public Batch takePart() {
         layouts.save();
-        Batch part = new Batch(out.array(), out.size(), 0, 0, openChanges, Transaction.nowMicros());
+        Batch part = new Batch(
+                Arrays.copyOf(out.array(), out.size()), out.size(), 0, 0, openChanges, Transaction.nowMicros());
         restart();
         numbers.clear();
         openChanges = 0;
@@ -170,8 +185,8 @@ public final class BatchWriter {
     }
 
     private void restart() {
-        // The next batch is likely to be like this one, unless this held a huge value.
-        out = new Buffer(Math.min(out.size() + out.size() / 8 + 64, 2 << 20)).put(VERSION);
+        out = out.array().length > LARGEST_KEPT ? new Buffer(FIRST_ROOM).put(VERSION) : out;
+        out.truncate(1);
         committedSize = 1;
         copiedSize = 1;
         transactions = 0;

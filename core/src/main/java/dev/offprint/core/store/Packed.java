@@ -22,7 +22,8 @@ public record Packed(int size, long checksum, byte[] data) {
                 return new Packed(size, checksum, compressed);
             }
         }
-        return new Packed(size, checksum, Arrays.copyOf(batch.bytes(), size));
+        return new Packed(
+                size, checksum, batch.bytes().length == size ? batch.bytes() : Arrays.copyOf(batch.bytes(), size));
     }
 
     /** Empty if the data is damaged. */

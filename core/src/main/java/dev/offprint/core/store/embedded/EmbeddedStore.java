@@ -67,7 +67,9 @@ public final class EmbeddedStore implements DistributionStore {
         if (format == 0) {
             create(newId.get());
         }
-        writer.script("pragma synchronous = full; pragma journal_size_limit = 16777216");
+        // The log reader waits for each checkpoint, and the publisher for it once its socket is full.
+        writer.script(
+                "pragma synchronous = full; pragma journal_size_limit = 16777216; pragma wal_autocheckpoint = 256");
         reader = new Database(file);
         id = reader.first("select id from store", row -> row.getString(1)).orElseThrow();
         catalog = new EmbeddedCatalog(reader, writer);

@@ -5,8 +5,8 @@ import dev.offprint.core.store.Packed;
 
 /** Compresses a log's batches while that pays: in a backlog of rows that hardly shrink, it takes longer than writing them. */
 final class Packer {
-    private static final int LARGE = 512 << 10;
-    private static final int BATCHES_BETWEEN_TRIES = 31;
+    private static final int LARGE = 128 << 10;
+    private static final int BATCHES_BETWEEN_TRIES = 63;
 
     private int untried;
 
