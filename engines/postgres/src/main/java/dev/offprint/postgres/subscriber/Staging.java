@@ -60,7 +60,6 @@ record Staging(Site site, TableBuilder builder) implements Destinations.Teamwork
 
     @Override
     public void finish(Copy copy) {
-
         numbers(copy, true).forEach(number -> build(copy, number));
         List<String> key = Imports.table(copy).key();
         if (copy.placement().createsTable()) {
