@@ -11,6 +11,7 @@ import dev.offprint.jdbc.Sql;
 import dev.offprint.testing.Db;
 import dev.offprint.testing.Messages;
 import dev.offprint.testing.PostgresDb;
+import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
 import dev.offprint.testing.SqliteDb;
 import java.nio.file.Files;
@@ -47,6 +48,17 @@ class SqlitePublisherTest extends Scenario<SqliteDb, SqliteDb> {
                     + " from " + table + " order by 1";
             assertThat(subscriber.rows(query)).as(table).isEqualTo(publisher.rows(query));
         }
+    }
+
+    @Test
+    void afterAStopThePublishersFileAloneHasEveryRow() {
+        publisher.run("create table t (id integer primary key)");
+        try (Rig.Running ignored = rig.run()) {
+            rig.await();
+            publisher.run("insert into t values (1)");
+            rig.await();
+        }
+        assertThat(Path.of(publisher.file() + "-wal")).doesNotExist();
     }
 
     @Test

@@ -197,10 +197,11 @@ final class SqliteCapture implements Capture {
 
     @Override
     public void read(Bookmark stored, LogSink sink, Lifetime reading) {
-        // With a lifetime of its own, so that it can still empty the log when the reading has ended.
+        // With a lifetime of its own, so that it can still empty the log when the reading has ended. It closes
+        // after the kept connections, which a stop interrupts: those would leave the newest rows in the WAL file.
         try (Lifetime own = new Lifetime();
-                Lifetime.Registration ignored = connections.keep();
-                Sql sql = file.openExisting(own)) {
+                Sql sql = file.openExisting(own);
+                Lifetime.Registration ignored = connections.keep()) {
             new LogPoller(file, sql, log, census, boundaries, watch, sink, stored).run(bounds(stored), reading);
         }
     }
