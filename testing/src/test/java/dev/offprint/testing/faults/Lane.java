@@ -211,7 +211,7 @@ final class Lane implements AutoCloseable {
             logSize = size;
             tablesCopied = rig.log()
                     .lines()
-                    .filter(line -> line.matches(".*: (copied|delivered) .* rows"))
+                    .filter(line -> line.matches(".*: (copied|delivered) .* rows?"))
                     .count();
         }
         return tablesCopied;
