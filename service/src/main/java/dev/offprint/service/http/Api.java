@@ -21,6 +21,7 @@ import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
 import io.javalin.security.BasicAuthCredentials;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.InvalidPathException;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,9 @@ public final class Api implements Face {
     private static final String JSON = "application/json";
     private static final String CALLER = "caller";
     private static final int MOST_CALLS_PER_LOGIN = 32;
+
+    /** Closing on a body that is unread resets the connection, and the client may then never see why it was refused. */
+    private static final int MOST_DISCARDED = 8 * Listener.LARGEST_BODY;
 
     private final Map<String, Semaphore> calls = new ConcurrentHashMap<>();
     private final OtherNodes nodes = new OtherNodes();
@@ -133,13 +137,15 @@ public final class Api implements Face {
 
     /** Whatever length the request declares. */
     public static byte[] body(Context context) throws IOException {
-        byte[] body = context.req().getContentLengthLong() > Listener.LARGEST_BODY
-                ? null
-                : context.bodyInputStream().readNBytes(Listener.LARGEST_BODY + 1);
-        if (body == null || body.length > Listener.LARGEST_BODY) {
-            throw new HttpResponseException(413);
+        if (context.req().getContentLengthLong() <= MOST_DISCARDED) {
+            InputStream in = context.bodyInputStream();
+            byte[] body = in.readNBytes(Listener.LARGEST_BODY + 1);
+            if (body.length <= Listener.LARGEST_BODY) {
+                return body;
+            }
+            var unused = in.skip(MOST_DISCARDED);
         }
-        return body;
+        throw new HttpResponseException(413);
     }
 
     private static boolean isStill(Caller caller, Context context, Office office) {

@@ -19,6 +19,8 @@ import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -224,6 +226,29 @@ class ApiTest extends Scenario<PostgresDb, SqliteDb> {
         Rig.eventually(() -> served.send(basic.apply("olga:a wrong guess"), "GET /api/me", "")
                 .is(429, "try again in"));
         served.send(basic.apply("admin:" + Served.PASSWORD), "GET /api/me", "").is(200);
+    }
+
+    @Test
+    void aClientThatSendsAllBeforeItReadsLearnsThatItsBodyIsTooLarge() throws IOException {
+        Served served = Served.listening(rig.without("s"));
+        String admin = served.login("admin", Role.ADMIN);
+        URI url = URI.create(served.url());
+        byte[] body = new byte[7 * Listener.LARGEST_BODY];
+        // A length that is far too large is refused before any of it has come.
+        for (long declared : List.of((long) body.length, 1L << 40)) {
+            try (Socket client = new Socket(url.getHost(), url.getPort())) {
+                client.setSendBufferSize(16 << 10);
+                client.getOutputStream()
+                        .write(
+                                "PUT /api/servers/x HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n"
+                                        .formatted(url.getAuthority(), admin, declared)
+                                        .getBytes(UTF_8));
+                client.getOutputStream().write(body, 0, declared == body.length ? body.length : 1);
+                assertThat(new String(client.getInputStream().readAllBytes(), UTF_8))
+                        .startsWith("HTTP/1.1 413")
+                        .contains("at most 1");
+            }
+        }
     }
 
     @Test
