@@ -24,16 +24,41 @@ class CrowdedFileTest extends Scenario<SqliteDb, SqliteDb> {
     }
 
     @Test
+    void aNameIsTakenByWhatTheFileHoldsNowInAnyCase() {
+        // SQLite has a table of this name in every file, which its catalog doesn't list.
+        publisher.run(
+                "create table dbstat (id int primary key); insert into dbstat values (1); create table t (id int primary key, n); create index by_n on t (n)");
+        subscriber.run("create view T as select 1; create table BY_N (own)");
+        assertThat(rig.offprint("sync").err()).contains("isn't a table");
+        subscriber.run("drop view T");
+        rig.sync();
+        assertSame("dbstat", "t");
+        assertThat(subscriber.rows("select name from pragma_index_list('t') where origin = 'c'"))
+                .singleElement()
+                .asString()
+                .startsWith("index_by_n");
+
+        subscriber.run(
+                "create table seen (n); create trigger watch after update on T begin insert into seen values (new.n); end");
+        change("insert into t values (1, 1); update t set n = 2; update t set n = 3");
+        assertThat(subscriber.rows("select n from seen")).containsExactly("2", "3");
+    }
+
+    @Test
     void tablesArriveAreFollowedAndAreLetGo() {
         publisher.run(
                 "begin;" + forEach("create table @ (id int primary key, note not null); insert into @ values (1, '@')")
                         + "; commit",
-                "insert into t1 values (9, zeroblob(200000))");
-        subscriber.run("create table dbstat (own)");
+                "insert into t1 with n(i) as (select 9 union all select i + 1 from n where i < 5000) select i, 'many' from n");
+
         rig.sync();
         assertSame("t0", "t1", "t51");
         assertThat(subscriber.rows(
                         "select distinct replace(sql, name, '') from sqlite_schema where name in ('t0', 't1')"))
+                .hasSize(1);
+        assertThat(subscriber.rows("select cast(stat as integer) from sqlite_stat1 where tbl = 't51'"))
+                .containsExactly("1");
+        assertThat(subscriber.rows("select stat from sqlite_stat1 where tbl = 't1' and idx is not null"))
                 .hasSize(1);
         assertThat(subscriber.offprintObjects()).noneMatch(name -> name.contains("load_"));
 

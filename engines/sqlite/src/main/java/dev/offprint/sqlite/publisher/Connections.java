@@ -6,6 +6,7 @@ import dev.offprint.sqlite.SqliteFile;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -43,6 +44,13 @@ final class Connections {
                 connection.sql().close();
             }
         }
+    }
+
+    void run(Consumer<Sql> work) {
+        var unused = ask(sql -> {
+            work.accept(sql);
+            return true;
+        });
     }
 
     /** Keeps idle connections open, until the result is closed. */

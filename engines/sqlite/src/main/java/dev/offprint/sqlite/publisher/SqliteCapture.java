@@ -99,7 +99,7 @@ final class SqliteCapture implements Capture {
 
     @Override
     public synchronized void widen(Collection<Demand> demands) {
-        connections.ask(sql -> {
+        connections.run(sql -> {
             if (!isWal(sql)) {
                 journal.put("", sql.string("pragma journal_mode"));
                 if (!sql.string("pragma journal_mode = " + WAL).equals(WAL)) {
@@ -108,16 +108,12 @@ final class SqliteCapture implements Capture {
                 }
             }
             watch.widen(sql, Demand.tables(demands));
-            return true;
         });
     }
 
     @Override
     public void narrow(Collection<Name> kept) {
-        connections.ask(sql -> {
-            watch.narrow(sql, kept);
-            return true;
-        });
+        connections.run(sql -> watch.narrow(sql, kept));
     }
 
     @Override
@@ -161,13 +157,12 @@ final class SqliteCapture implements Capture {
     public void watch() {
         // While the log isn't read, this is all that keeps it from becoming one transaction, which the store may not
         // hold.
-        connections.ask(sql -> {
+        connections.run(sql -> {
             long version = watch.look(sql);
             sql.execute("begin");
             if (log.exists(sql) && Schema.version(sql) == version) {
                 boundaries.note(log.end(sql));
             }
-            return true;
         });
     }
 
@@ -226,15 +221,10 @@ final class SqliteCapture implements Capture {
                 .toList();
     }
 
-    private static List<String> removal(Sql sql, String prefix) {
-        return Stream.of("trigger", "table")
-                .flatMap(type -> dropping(sql, type, prefix).stream())
-                .toList();
-    }
-
     @Override
     public String removal(String store) {
-        return connections.ask(sql -> removal(sql, LogTable.prefix(store)).stream()
+        return connections.ask(sql -> Stream.of("trigger", "table")
+                .flatMap(type -> dropping(sql, type, LogTable.prefix(store)).stream())
                 .map(statement -> statement + ";")
                 .collect(joining("\n")));
     }
@@ -245,14 +235,13 @@ final class SqliteCapture implements Capture {
         String prefix = own ? log.prefix() : LogTable.prefix(store);
         // Not while a look could make triggers again.
         synchronized (watch) {
-            connections.ask(sql -> {
-                if (!removal(sql, prefix).isEmpty()) {
+            connections.run(sql -> {
+                if (sql.exists("select 1 from sqlite_schema where name glob ?", prefix + "*")) {
                     sql.execute("begin immediate");
                     new TriggerEdit(Set.copyOf(named(sql, "trigger", prefix)), List.of()).apply(sql);
                     dropping(sql, "table", prefix).forEach(sql::execute);
                     sql.execute("commit");
                 }
-                return true;
             });
         }
         if (own) {

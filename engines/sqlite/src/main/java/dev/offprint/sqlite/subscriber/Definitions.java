@@ -76,8 +76,9 @@ final class Definitions {
                         Sql.quoteAll(index.columns()));
     }
 
+    /** A pragma finds a name at once, where the catalog is read from end to end. */
     static boolean isFree(Sql sql, String name) {
-        return !sql.exists("select 1 from sqlite_schema where name = ? collate nocase", name);
+        return !SqliteFile.hasTable(sql, name) && !sql.exists("select 1 from pragma_index_info(?)", name);
     }
 
     /** All of a file's tables and indexes share one set of names, so an index has a second to fall back on. */

@@ -20,44 +20,28 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/**
- * A table in the subscriber's file, as far as writing to it goes. Its columns are known in any letter case.
- *
- * @param watched whether it has a trigger, which SQLite can't keep quiet
- */
-record ExistingTable(String name, boolean isTable, Map<String, Attribute> attributes, boolean watched) {
+/** A table in the subscriber's file, as far as writing to it goes. Its columns are known in any letter case. */
+record ExistingTable(String name, Map<String, Attribute> attributes) {
     /** A column. {@code required} says that an insert must give it a value. */
     record Attribute(String name, String declaration, boolean required, boolean generated) {}
 
     static ExistingTable of(SqliteSession session, Copy copy) {
-        Optional<ExistingTable> table = copy.isAside()
-                ? staged(session.sql(), SqliteDestinations.staging(copy))
-                : read(session.sql(), copy.destination().name());
-        return table.orElseThrow(() -> ReplicationException.stop(
-                "table %s is gone from server \"%s\". Run `offprint reinitialize %s` to copy it again"
-                        .formatted(copy.destination(), session.server(), copy.subscription())));
-    }
-
-    static Optional<ExistingTable> read(Sql sql, String name) {
-        Map<String, Attribute> attributes = attributes(sql, name);
-        // A pragma finds a name at once, where the catalog is read from end to end.
-        if (attributes.isEmpty() && !sql.exists("select 1 from pragma_index_info(?)", name)) {
-            return Optional.empty();
+        String name = copy.isAside()
+                ? SqliteDestinations.staging(copy)
+                : copy.destination().name();
+        Map<String, Attribute> attributes = attributes(session.sql(), name);
+        if (attributes.isEmpty()) {
+            throw ReplicationException.stop(
+                    "table %s is gone from server \"%s\". Run `offprint reinitialize %s` to copy it again"
+                            .formatted(copy.destination(), session.server(), copy.subscription()));
         }
-        List<String> types = sql.strings(
-                "select type from sqlite_schema where (name = ?1 collate nocase and type <> 'trigger')"
-                        + " or (tbl_name = ?1 collate nocase and type = 'trigger' and name not glob 'offprint_*')",
-                name);
-        return types.stream()
-                .filter(type -> !type.equals("trigger"))
-                .findFirst()
-                .map(type -> new ExistingTable(name, type.equals("table"), attributes, types.contains("trigger")));
+        return new ExistingTable(name, attributes);
     }
 
-    /** It is Offprint's own, so the catalog has nothing to add. */
-    private static Optional<ExistingTable> staged(Sql sql, String name) {
-        return Optional.of(new ExistingTable(name, true, attributes(sql, name), false))
-                .filter(table -> !table.attributes().isEmpty());
+    static Optional<ExistingTable> read(SqliteSession session, String name) {
+        return session.entries().isTable(name)
+                ? Optional.of(new ExistingTable(name, attributes(session.sql(), name)))
+                : Optional.empty();
     }
 
     private static Map<String, Attribute> attributes(Sql sql, String table) {
@@ -68,6 +52,11 @@ record ExistingTable(String name, boolean isTable, Map<String, Attribute> attrib
                         table)
                 .forEach(attribute -> attributes.put(fold(attribute.name()), attribute));
         return attributes;
+    }
+
+    /** Offprint's own tables never are, and each changes the catalog as it comes. */
+    boolean isWatched(SqliteSession session) {
+        return !name.startsWith("offprint_") && session.entries().isWatched(name);
     }
 
     Attribute attribute(String column) {

@@ -37,8 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates and fills tables in a SQLite file. */
 final class SqliteDestinations implements Destinations {
-    /** About as many entries of the catalog are parsed in the time that a page is copied. */
-    private static final int ENTRIES_PER_PAGE = 8;
+    /** About as many rows are copied in the time that an entry of the catalog is parsed. */
+    private static final int ROWS_PER_ENTRY = 8;
 
     private final SqliteSession session;
 
@@ -62,12 +62,14 @@ final class SqliteDestinations implements Destinations {
 
     @Override
     public State state(Name destination) {
-        Sql sql = session.sql();
-        return ExistingTable.read(sql, destination.name())
-                .map(found -> found.isTable() && sql.exists("select 1 from " + Sql.quote(found.name()) + " limit 1")
-                        ? State.HOLDS_ROWS
-                        : State.EMPTY)
-                .orElse(State.ABSENT);
+        Entries entries = session.entries();
+        if (!entries.isTaken(destination.name())) {
+            return State.ABSENT;
+        }
+        return entries.isTable(destination.name())
+                        && session.sql().exists("select 1 from " + Sql.quote(destination.name()) + " limit 1")
+                ? State.HOLDS_ROWS
+                : State.EMPTY;
     }
 
     @Override
@@ -99,8 +101,8 @@ final class SqliteDestinations implements Destinations {
             }
         }
         ExistingTable existing =
-                ExistingTable.read(session.sql(), copy.destination().name()).orElse(null);
-        if (existing != null && !existing.isTable()) {
+                ExistingTable.read(session, copy.destination().name()).orElse(null);
+        if (existing == null && session.entries().isTaken(copy.destination().name())) {
             findings.add(Finding.problem(where + " isn't a table", "drop or rename it"));
         } else if (existing != null && !copy.placement().followsArticle()) {
             findings.addAll(existing.check(session.server(), article));
@@ -124,7 +126,7 @@ final class SqliteDestinations implements Destinations {
     @Override
     public Map<String, String> declarations(Copy copy) {
         Optional<ExistingTable> existing =
-                ExistingTable.read(session.sql(), copy.destination().name()).filter(table -> !copy.awaitsTable());
+                ExistingTable.read(session, copy.destination().name()).filter(table -> !copy.awaitsTable());
         Map<String, String> declarations = new HashMap<>();
         for (Column column : Blueprint.stored(copy.table())) {
             String declaration = existing.map(table -> table.attributes().get(SqliteFile.fold(column.name())))
@@ -206,49 +208,66 @@ final class SqliteDestinations implements Destinations {
 
     @Override
     public void reveal(Copy copy, @Nullable Cut previous) {
+        session.write().execute("drop index if exists " + keyIndex(copy));
+        if (copy.placement().followsArticle()) {
+            replace(copy, previous);
+        } else {
+            fill(copy);
+        }
+    }
+
+    private void replace(Copy copy, @Nullable Cut previous) {
         Sql sql = session.write();
         String destination = Sql.quote(copy.destination().name());
-        sql.execute("drop index if exists " + keyIndex(copy));
-        if (copy.placement().followsArticle()) {
-            List<String> additions = copy.placement() == Copy.Placement.RESHAPE
-                    ? takeDown(copy, requireNonNull(previous).table())
-                    : List.of();
-            appear(copy);
-            Definitions.indexes(copy, name -> Definitions.isFree(sql, name)).forEach(sql::execute);
-            additions.forEach(sql::execute);
-        } else {
-            ExistingTable existing = ExistingTable.of(session, copy.in(Copy.State.LIVE));
-            String columns = Sql.quoteAll(copy.table().fieldNames().stream()
-                    .filter(name -> !existing.attribute(name).generated())
-                    .toList());
-            long staged = sql.number("select count(*) from " + Sql.quote(staging(copy)));
-            if (sql.update("insert into " + destination + " (" + columns + ") select " + columns + " from "
-                            + Sql.quote(staging(copy)))
-                    != staged) {
-                throw ReplicationException.stop("a trigger or conflict clause at the subscriber left rows out");
-            }
+        List<String> additions = copy.placement() == Copy.Placement.RESHAPE
+                ? takeDown(copy, requireNonNull(previous).table())
+                : List.of();
+        boolean small = isSmall(copy);
+        if (small) {
+            sql.execute(Definitions.table(copy.destination().name(), copy.table(), null));
+            sql.execute("insert into " + destination + " select * from " + Sql.quote(staging(copy)));
             discard(copy);
+        } else {
+            sql.execute("alter table " + Sql.quote(staging(copy)) + " rename to " + destination);
         }
+        Definitions.indexes(copy, name -> Definitions.isFree(sql, name)).forEach(sql::execute);
+        additions.forEach(sql::execute);
+        if (small && SqliteFile.hasTable(sql, "sqlite_stat1")) {
+            // The planner needs only to know that it is small. The manual of ANALYZE allows this.
+            sql.update(
+                    "insert into sqlite_stat1 select ?, null, count(*) from " + destination + " having count(*) > 0",
+                    copy.destination().name());
+        } else {
+            sql.execute("analyze " + destination);
+        }
+    }
+
+    private void fill(Copy copy) {
+        Sql sql = session.write();
+        String destination = Sql.quote(copy.destination().name());
+        ExistingTable existing = ExistingTable.of(session, copy.in(Copy.State.LIVE));
+        String columns = Sql.quoteAll(copy.table().fieldNames().stream()
+                .filter(name -> !existing.attribute(name).generated())
+                .toList());
+        long staged = sql.number("select count(*) from " + Sql.quote(staging(copy)));
+        if (sql.update("insert into " + destination + " (" + columns + ") select " + columns + " from "
+                        + Sql.quote(staging(copy)))
+                != staged) {
+            throw ReplicationException.stop("a trigger or conflict clause at the subscriber left rows out");
+        }
+        discard(copy);
         sql.execute("analyze " + destination);
     }
 
-    /** SQLite parses its whole catalog again to rename a table, so a small one among many is quicker to copy. */
-    private void appear(Copy copy) {
+    /**
+     * SQLite reads its whole catalog to rename a table, and all its statistics to analyze one. A small table among many is
+     * quicker to copy and to count.
+     */
+    private boolean isSmall(Copy copy) {
         Sql sql = session.write();
-        String staged = Sql.quote(staging(copy));
-        String destination = Sql.quote(copy.destination().name());
-        long mostPages = sql.number("select count(*) from sqlite_schema") / ENTRIES_PER_PAGE;
-        // Under a name of Offprint's, since a table called dbstat would hide it.
-        sql.execute("create virtual table if not exists temp.offprint_pages using dbstat(main)");
-        if (sql.exists("select 1 from temp.offprint_pages where name = ? limit 1 offset ?", staging(copy), mostPages)) {
-            sql.execute("alter table " + staged + " rename to " + destination);
-        } else {
-            String definition =
-                    sql.string("select sql from sqlite_schema where type = 'table' and name = ?", staging(copy));
-            sql.execute("CREATE TABLE " + destination + " " + definition.substring(definition.indexOf('(')));
-            sql.execute("insert into " + destination + " select * from " + staged);
-            discard(copy);
-        }
+        // Counting the entries would read them all.
+        long mostRows = ROWS_PER_ENTRY * sql.number("select max(rowid) from sqlite_schema");
+        return !sql.exists("select 1 from " + Sql.quote(staging(copy)) + " limit 1 offset ?", mostRows);
     }
 
     /** Drops a table of an older description, and returns the statements of the indexes and triggers that users added. */
@@ -276,8 +295,7 @@ final class SqliteDestinations implements Destinations {
     public Optional<Reshaping.Plan> reshape(Reshaping reshaping) {
         session.flush();
         Copy copy = reshaping.before();
-        return ExistingTable.read(session.sql(), copy.destination().name())
-                .filter(ExistingTable::isTable)
+        return ExistingTable.read(session, copy.destination().name())
                 .flatMap(table -> Revision.of(
                                 reshaping,
                                 table.attributes().values().stream()

@@ -8,6 +8,7 @@ import dev.offprint.jdbc.Sql;
 import dev.offprint.sqlite.SqliteFile;
 import dev.offprint.sqlite.publisher.LogTable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A connection that becomes a writer's only when something is written, and then takes the write lock at once. */
 final class SqliteSession implements AutoCloseable {
@@ -19,6 +20,7 @@ final class SqliteSession implements AutoCloseable {
     private boolean writing;
     private Object opened;
     private List<LogTable> routed = List.of();
+    private @Nullable Entries entries;
 
     SqliteSession(SqliteFile file, Lifetime lifetime) {
         this.file = file;
@@ -39,6 +41,15 @@ final class SqliteSession implements AutoCloseable {
             reopen(file.openForReading(lifetime));
         }
         return sql;
+    }
+
+    /** The catalog as it is now. It is read whole after each schema change, so not for a step that makes one for each table. */
+    Entries entries() {
+        Sql reading = sql();
+        if (entries == null || !entries.isCurrent(reading)) {
+            entries = new Entries(reading);
+        }
+        return entries;
     }
 
     /** For writing, after what is held back. A reader that turned writer could find its snapshot out of date. */
@@ -70,6 +81,7 @@ final class SqliteSession implements AutoCloseable {
     private void reopen(Sql next) {
         sql.close();
         sql = next;
+        entries = null;
         rows = new RowStatements(sql);
         opened = file.key();
     }
@@ -97,6 +109,7 @@ final class SqliteSession implements AutoCloseable {
     void rollback() {
         if (writing) {
             writing = false;
+            entries = null;
             rows.discard();
             try {
                 sql.execute("rollback");

@@ -104,7 +104,9 @@ public final class SqliteSubscriber implements SqlHost {
                 })
                 .toList();
         return new SqlReferrers(
-                session::write, new SqlTable(Sql.quote(table.name()), columns, table.watched(), null), copy.table());
+                session::write,
+                new SqlTable(Sql.quote(table.name()), columns, table.isWatched(session), null),
+                copy.table());
     }
 
     @Override

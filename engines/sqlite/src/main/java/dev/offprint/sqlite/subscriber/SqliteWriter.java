@@ -78,7 +78,7 @@ final class SqliteWriter implements TableWriter {
                                 image(i -> "?"));
         insert = insertInto(table);
         delete = "delete from " + table + " where " + match;
-        order = existing.watched()
+        order = existing.isWatched(session)
                 ? Order.VISIBLE
                 : existing.ownColumns(article).isEmpty() ? Order.INVISIBLE : Order.ROW_IDENTITY;
     }
