@@ -19,8 +19,11 @@ archive_classes() {
   local scratch
   scratch=$(mktemp -d "$1/rehearsal.XXXXXX") || return 0
   rm -f "$1/classes.jsa"
-  # Moved into place, since a process that starts meanwhile must not read half of it.
-  if "$java" "${options[@]}" -XX:ArchiveClassesAtExit="$scratch/classes.jsa" -cp "$lib/*" dev.offprint.cli.Rehearsal "$scratch" "$lib"; then
+  # Made from a list, since an archive that is written at exit can hold only the lambdas that ran, and none of picocli.
+  # It is moved into place, since a process that starts meanwhile must not read half of it.
+  if "$java" "${options[@]}" -Xshare:off -XX:DumpLoadedClassList="$scratch/loaded" -cp "$lib/*" dev.offprint.cli.Rehearsal "$scratch" "$lib" &&
+    awk '!seen[$0]++' "$scratch/loaded" "$scratch/lambdas" >"$scratch/list" &&
+    "$java" -Xshare:dump -Xlog:disable -XX:ErrorFile="$scratch/crash" -XX:SharedClassListFile="$scratch/list" -XX:SharedArchiveFile="$scratch/classes.jsa" -cp "$lib/*"; then
     mv "$scratch/classes.jsa" "$1" || true
   fi </dev/null >>"$1/log" 2>&1
   rm -rf "$scratch"

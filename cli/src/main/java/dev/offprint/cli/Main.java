@@ -5,26 +5,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.offprint.core.Json;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.Threads;
-import dev.offprint.core.engine.Demand;
-import dev.offprint.core.model.Name;
+import dev.offprint.core.apply.AgentStatus;
+import dev.offprint.core.engine.Copy;
+import dev.offprint.core.engine.Engine;
+import dev.offprint.core.model.Layout;
 import java.io.PrintWriter;
-import java.util.Collections;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** The process: turns a signal into the end of the command's lifetime, and its outcome into the exit code. */
 public final class Main {
     private static final long SECONDS_TO_STOP = 20;
-    private static final List<String> ONLY_PRINTING = List.of("-h", "--help", "-V", "--version");
 
     private Main() {}
 
     public static void main(String[] arguments) {
-        if (arguments.length > 0 && Collections.disjoint(List.of(arguments), ONLY_PRINTING)) {
-            // Jackson's first use takes a tenth of a start, and another core is idle while the options are read.
-            var unused = Threads.start(
-                    "warm-up", () -> Json.read(Json.write(new Demand(Name.of(""), List.of(""), false)), Demand.class));
+        // Looking for Groovy, picocli would open every jar before it reads an option.
+        System.setProperty("picocli.disable.closures", "true");
+        if (arguments.length > 0 && !arguments[0].startsWith("-")) {
+            var unused = Threads.start("warm-up", Main::warmUp);
         }
         Lifetime lifetime = new Lifetime();
         CompletableFuture<Integer> exit = new CompletableFuture<>();
@@ -50,5 +51,11 @@ public final class Main {
             exit.complete(code);
         }
         System.exit(code);
+    }
+
+    /** Opening the jars and Jackson's first use take a third of a start, and another core is idle while the options are read. */
+    private static void warmUp() {
+        var unused = ServiceLoader.load(Engine.class).stream().count();
+        List.of(Copy.class, AgentStatus.class, Layout.class).forEach(Json::prepare);
     }
 }

@@ -8,11 +8,9 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
 import java.util.stream.Stream;
-import org.slf4j.LoggerFactory;
 
 /** Runs the usual commands once in an empty folder, so that the launcher can archive the classes that they load. */
 public final class Rehearsal {
@@ -25,35 +23,14 @@ public final class Rehearsal {
             """;
 
     /** The commands below load too little of these, having no server. */
-    private static final List<String> JARS = List.of(
-            "offprint-cli.jar",
-            "offprint-core.jar",
-            "offprint-jdbc.jar",
-            "offprint-postgres.jar",
-            "postgresql.jar",
-            "offprint-mysql.jar",
-            "mariadb-java-client.jar");
+    private static final List<String> JARS =
+            List.of("offprint-cli.jar", "offprint-core.jar", "postgresql.jar", "mariadb-java-client.jar");
+
+    /** And they run hardly any lambdas of these. */
+    private static final List<String> ENGINES =
+            List.of("offprint-jdbc.jar", "offprint-postgres.jar", "offprint-mysql.jar");
 
     private Rehearsal() {}
-
-    private static void load(Path jar) throws IOException {
-        try (JarFile file = new JarFile(jar.toFile())) {
-            for (String entry : file.stream()
-                    .map(JarEntry::getName)
-                    .filter(name -> name.endsWith(".class"))
-                    .toList()) {
-                try {
-                    Class.forName(
-                            entry.replaceFirst("\\.class$", "").replace('/', '.'),
-                            false,
-                            Rehearsal.class.getClassLoader());
-                } catch (ClassNotFoundException | LinkageError e) {
-                    LoggerFactory.getLogger(Rehearsal.class)
-                            .debug("{} needs a library that Offprint does without", entry, e);
-                }
-            }
-        }
-    }
 
     public static void main(String[] arguments) throws IOException {
         Path file = Files.writeString(Path.of(arguments[0], "offprint.yaml"), FILE);
@@ -73,7 +50,12 @@ public final class Rehearsal {
                             .toArray(String[]::new));
         }
         for (String jar : JARS) {
-            load(Path.of(arguments[1], jar));
+            Preloading.load(Path.of(arguments[1], jar), code -> {});
         }
+        List<String> lambdas = new ArrayList<>();
+        for (String jar : ENGINES) {
+            Preloading.load(Path.of(arguments[1], jar), code -> lambdas.addAll(Preloading.lambdas(code)));
+        }
+        Files.write(file.resolveSibling("lambdas"), lambdas);
     }
 }

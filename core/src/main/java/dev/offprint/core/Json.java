@@ -27,6 +27,12 @@ public final class Json {
 
     private Json() {}
 
+    /** Does now what the first reading and writing of a type would. */
+    public static void prepare(Class<?> type) {
+        var unusedReader = MAPPER.readerFor(type);
+        var unusedWriter = MAPPER.writerFor(type);
+    }
+
     public static String write(Object value) {
         try {
             return MAPPER.writeValueAsString(value);
