@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies changes to the tables of one subscriber, inside its transaction.
@@ -48,6 +49,8 @@ final class Applier {
     private final Map<Layout, Binding[]> bindings = new HashMap<>();
     private final Set<Target> folded = new LinkedHashSet<>();
 
+    private @Nullable Layout lastLayout;
+    private Binding[] lastBindings = {};
     private List<Transaction> upcoming = List.of();
 
     Applier(Subscriber subscriber, SchemaChanges schemaChanges, List<Target> targets) {
@@ -103,7 +106,7 @@ final class Applier {
         }
         targets = new HashMap<>(targets);
         targets.put(change.table(), next);
-        bindings.clear();
+        unbind();
         return needsCommit;
     }
 
@@ -238,7 +241,7 @@ final class Applier {
         targets = committed;
         altering = false;
         targets.values().forEach(same -> same.forEach(Target::rolledBack));
-        bindings.clear();
+        unbind();
         subscriber.rollback();
     }
 
@@ -267,9 +270,19 @@ final class Applier {
                 .toList();
     }
 
+    @SuppressWarnings("ReferenceEquality") // Changes to one table mostly come in runs.
     private Binding[] bindings(Layout layout) {
-        Binding[] known = bindings.get(layout);
-        return known != null ? known : bindings.computeIfAbsent(layout, this::bind);
+        if (layout != lastLayout) {
+            Binding[] known = bindings.get(layout);
+            lastBindings = known != null ? known : bindings.computeIfAbsent(layout, this::bind);
+            lastLayout = layout;
+        }
+        return lastBindings;
+    }
+
+    private void unbind() {
+        bindings.clear();
+        lastLayout = null;
     }
 
     private void announceWriters() {

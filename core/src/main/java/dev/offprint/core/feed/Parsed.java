@@ -34,8 +34,8 @@ final class Parsed {
         if (transactions == null) {
             byte[] bytes =
                     requireNonNullElse(known == null ? null : known.bytes().get(), batch.bytes());
-            transactions = parsing.apply(new Batch(
-                    bytes, batch.size(), batch.place(), batch.transactions(), batch.changes(), batch.storedMicros()));
+            transactions = parsing.apply(
+                    new Batch(bytes, batch.place(), batch.transactions(), batch.changes(), batch.storedMicros()));
             batches.put(id, new Known(new WeakReference<>(bytes), new WeakReference<>(transactions)));
             if (batches.size() > MOST_REMEMBERED) {
                 batches.remove(batches.keySet().iterator().next());

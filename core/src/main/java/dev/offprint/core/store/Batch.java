@@ -5,4 +5,13 @@ package dev.offprint.core.store;
  *
  * @param place of the last commit in it; for a part, of the commit that ends its transaction, once that is known
  */
-public record Batch(byte[] bytes, int size, long place, int transactions, int changes, long storedMicros) {}
+public record Batch(byte[] bytes, long place, int transactions, int changes, long storedMicros) {
+    public int size() {
+        return bytes.length;
+    }
+
+    /** The same, once the commit that ends it is known. */
+    public Batch at(long commit) {
+        return new Batch(bytes, commit, transactions, changes, storedMicros);
+    }
+}

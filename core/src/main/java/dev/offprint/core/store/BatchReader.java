@@ -38,7 +38,7 @@ public final class BatchReader {
     }
 
     private List<Transaction> records(Batch batch) {
-        ByteBuffer in = ByteBuffer.wrap(batch.bytes(), 0, batch.size());
+        ByteBuffer in = ByteBuffer.wrap(batch.bytes());
         if (in.get() != BatchWriter.VERSION) {
             throw ReplicationException.stop(
                     "the store holds a batch of a newer format; use the Offprint that wrote it");

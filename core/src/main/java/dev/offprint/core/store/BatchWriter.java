@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds batches. A batch is a version byte and then records, each a tag and its content:
@@ -49,6 +50,8 @@ public final class BatchWriter {
     private final Layouts layouts;
     private final Map<Layout, Integer> numbers = new HashMap<>();
     private Buffer out = new Buffer(FIRST_ROOM).put(VERSION);
+    private @Nullable Layout lastLayout;
+    private int lastNumber;
     private int committedSize = 1;
     private long place;
     private int transactions;
@@ -134,7 +137,7 @@ public final class BatchWriter {
     public void discard() {
         if (out.size() > committedSize) {
             out.truncate(committedSize);
-            numbers.clear();
+            forgetNumbers();
             openChanges = 0;
         }
     }
@@ -146,29 +149,22 @@ public final class BatchWriter {
                 .put(VERSION)
                 .put(out.array(), copiedSize, committedSize - copiedSize);
         copiedSize = committedSize;
-        numbers.clear();
-        return new Batch(copy.array(), copy.size(), place, 0, 0, Transaction.nowMicros());
+        forgetNumbers();
+        return new Batch(copy.array(), place, 0, 0, Transaction.nowMicros());
     }
 
     /** Hands over the whole transactions. The one under way moves on to the next batch. */
     public Batch takeCommitted() {
         layouts.save();
         Batch batch = new Batch(
-                Arrays.copyOf(out.array(), committedSize),
-                committedSize,
-                place,
-                transactions,
-                changes,
-                Transaction.nowMicros());
-        Buffer old = out;
-        if (openSize() == 0) {
-            restart();
-            numbers.clear();
+                Arrays.copyOf(out.array(), committedSize), place, transactions, changes, Transaction.nowMicros());
+        byte[] open = Arrays.copyOfRange(out.array(), committedSize, out.size());
+        restart();
+        if (open.length == 0) {
+            forgetNumbers();
         } else {
-            out = new Buffer(FIRST_ROOM).put(VERSION);
-            restart();
             numbers.forEach(this::declare);
-            out.put(old.array(), batch.size(), old.size() - batch.size());
+            out.put(open, 0, open.length);
         }
         return batch;
     }
@@ -176,10 +172,9 @@ public final class BatchWriter {
     /** Hands over what there is of the transaction under way. There must be no whole one before it. */
     public Batch takePart() {
         layouts.save();
-        Batch part = new Batch(
-                Arrays.copyOf(out.array(), out.size()), out.size(), 0, 0, openChanges, Transaction.nowMicros());
+        Batch part = new Batch(Arrays.copyOf(out.array(), out.size()), 0, 0, openChanges, Transaction.nowMicros());
         restart();
-        numbers.clear();
+        forgetNumbers();
         openChanges = 0;
         return part;
     }
@@ -193,14 +188,24 @@ public final class BatchWriter {
         changes = 0;
     }
 
+    private void forgetNumbers() {
+        numbers.clear();
+        lastLayout = null;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Changes to one table mostly come in runs.
     private Buffer begin(char tag, Layout layout) {
-        Integer number = numbers.get(layout);
-        if (number == null) {
-            number = numbers.size();
-            numbers.put(layout, number);
-            declare(layout, number);
+        if (layout != lastLayout) {
+            Integer number = numbers.get(layout);
+            if (number == null) {
+                number = numbers.size();
+                numbers.put(layout, number);
+                declare(layout, number);
+            }
+            lastLayout = layout;
+            lastNumber = number;
         }
-        return out.put(tag).putInt(number);
+        return out.put(tag).putInt(lastNumber);
     }
 
     private void declare(Layout layout, int number) {

@@ -1,6 +1,5 @@
 package dev.offprint.core.store;
 
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 import net.jpountz.lz4.LZ4Exception;
@@ -15,15 +14,14 @@ public record Packed(int size, long checksum, byte[] data) {
 
     public static Packed of(Batch batch, boolean compressing) {
         int size = batch.size();
-        long checksum = checksum(batch.bytes(), size);
+        long checksum = checksum(batch.bytes());
         if (compressing && size >= SMALLEST_COMPRESSED && size <= LARGEST_COMPRESSED) {
-            byte[] compressed = LZ4.fastCompressor().compress(batch.bytes(), 0, size);
+            byte[] compressed = LZ4.fastCompressor().compress(batch.bytes());
             if (compressed.length < size) {
                 return new Packed(size, checksum, compressed);
             }
         }
-        return new Packed(
-                size, checksum, batch.bytes().length == size ? batch.bytes() : Arrays.copyOf(batch.bytes(), size));
+        return new Packed(size, checksum, batch.bytes());
     }
 
     /** Empty if the data is damaged. */
@@ -41,12 +39,12 @@ public record Packed(int size, long checksum, byte[] data) {
             }
         }
         // The checksum of no bytes is 0, so a record of zeros would pass.
-        return size > 0 && checksum(bytes, size) == checksum ? Optional.of(bytes) : Optional.empty();
+        return size > 0 && checksum(bytes) == checksum ? Optional.of(bytes) : Optional.empty();
     }
 
-    private static long checksum(byte[] bytes, int size) {
+    private static long checksum(byte[] bytes) {
         CRC32C crc = new CRC32C();
-        crc.update(bytes, 0, size);
+        crc.update(bytes);
         return crc.getValue();
     }
 }

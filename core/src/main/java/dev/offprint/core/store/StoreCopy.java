@@ -106,11 +106,10 @@ public final class StoreCopy {
 
     /** A batch declares its own layouts, so its records mean the same after another's. */
     private Batch joined() {
-        ByteBuffer bytes = ByteBuffer.allocate(heldBytes).put(BatchWriter.VERSION);
+        ByteBuffer bytes = ByteBuffer.allocate(1 + heldBytes - held.size()).put(BatchWriter.VERSION);
         held.forEach(batch -> bytes.put(batch.bytes(), 1, batch.size() - 1));
         return new Batch(
                 bytes.array(),
-                bytes.position(),
                 held.get(held.size() - 1).place(),
                 held.stream().mapToInt(Batch::transactions).sum(),
                 held.stream().mapToInt(Batch::changes).sum(),

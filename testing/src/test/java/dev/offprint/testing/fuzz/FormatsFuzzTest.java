@@ -96,12 +96,12 @@ class FormatsFuzzTest {
         try (DistributionStore store = EmbeddedStore.open(folder)) {
             Layouts layouts = new Layouts(store.catalog());
             Function<byte[], List<Change>> reading = bytes -> new BatchReader(layouts)
-                    .read(new Batch(Arrays.copyOf(bytes, bytes.length + 64), bytes.length, 7, 1, 1, 0)).stream()
+                    .read(new Batch(bytes, 7, 1, 1, 0)).stream()
                             .flatMap(transaction -> transaction.changes().stream())
                             .toList();
             List<byte[]> batches = CHANGES.stream()
                     .map(change -> batch(layouts, List.of(change)))
-                    .map(batch -> Arrays.copyOf(batch.bytes(), batch.size()))
+                    .map(Batch::bytes)
                     .toList();
             assertThat(batches.stream().flatMap(bytes -> reading.apply(bytes).stream()))
                     .isEqualTo(CHANGES);
@@ -121,7 +121,7 @@ class FormatsFuzzTest {
     void aStoredBatchComesBackAsItWasOrNotAtAll() {
         byte[] bytes = "a row, and much the same row. ".repeat(40).getBytes(UTF_8);
         for (boolean compressing : List.of(true, false)) {
-            Packed packed = Packed.of(new Batch(bytes, bytes.length, 7, 1, 1, 0), compressing);
+            Packed packed = Packed.of(new Batch(bytes, 7, 1, 1, 0), compressing);
             assertThat(packed.unpack()).hasValue(bytes);
             Buffer stored = new Buffer(0).putLong(packed.checksum()).putInt(packed.size());
             stored.put(packed.data(), 0, packed.data().length);

@@ -69,7 +69,7 @@ abstract class StoreContract {
         byte[] bytes = new byte[size];
         random.nextBytes(bytes);
         bytes[0] = 1;
-        return new Batch(bytes, size, place, transactions, 2 * size, place * 1000);
+        return new Batch(bytes, place, transactions, 2 * size, place * 1000);
     }
 
     final Batch append(StoredLog log, long place, int size) {
@@ -79,8 +79,7 @@ abstract class StoreContract {
     }
 
     private static String brief(Batch batch, long place) {
-        return place + " " + batch.transactions() + " " + batch.changes() + " "
-                + Arrays.hashCode(Arrays.copyOf(batch.bytes(), batch.size()));
+        return place + " " + batch.transactions() + " " + batch.changes() + " " + Arrays.hashCode(batch.bytes());
     }
 
     static List<String> read(StoredLog log, long after) {

@@ -27,6 +27,7 @@ final class Database implements AutoCloseable {
     private static final int BUSY_TIMEOUT_MILLIS = 60_000;
 
     private static final int STEPS_BETWEEN_LOOKS = 100;
+    private static final int SYNCS_AT_CHECKPOINTS = 1;
 
     private final Path file;
     private final Connection connection;
@@ -76,6 +77,17 @@ final class Database implements AutoCloseable {
         } catch (SQLException e) {
             statements.remove(sql);
             throw failure(e);
+        }
+    }
+
+    /** Waits for no disk. The next write that does makes this durable too. */
+    synchronized void lightly(Runnable work) {
+        long usual = number("pragma synchronous");
+        script("pragma synchronous = " + Math.min(usual, SYNCS_AT_CHECKPOINTS));
+        try {
+            work.run();
+        } finally {
+            script("pragma synchronous = " + usual);
         }
     }
 

@@ -110,7 +110,8 @@ final class EmbeddedLog implements StoredLog {
 
     @Override
     public void appendPart(Batch part) {
-        insert(part, packer.pack(part), null);
+        Packed packed = packer.pack(part);
+        writer.lightly(() -> insert(part, packed, null));
         parts.add(new WeakReference<>(part));
         changesInParts += part.changes();
     }
@@ -282,13 +283,7 @@ final class EmbeddedLog implements StoredLog {
                 end = reader.number(END_OF_GROUP, name, after);
             }
             Batch batch = remembered(new Slot(after, part))
-                    .map(known -> new Batch(
-                            known.bytes(),
-                            known.size(),
-                            end,
-                            known.transactions(),
-                            known.changes(),
-                            known.storedMicros()))
+                    .map(known -> known.at(end))
                     .or(() -> reader.first(
                             "select size, checksum, data, transactions, changes, stored from batch where log = ? and after = ? and part = ?",
                             this::unpack,
@@ -310,7 +305,7 @@ final class EmbeddedLog implements StoredLog {
             byte[] bytes = new Packed(row.getInt(1), row.getLong(2), row.getBytes(3))
                     .unpack()
                     .orElseThrow(() -> damaged("has a damaged record of"));
-            return new Batch(bytes, bytes.length, end, row.getInt(4), row.getInt(5), row.getLong(6));
+            return new Batch(bytes, end, row.getInt(4), row.getInt(5), row.getLong(6));
         }
 
         private ReplicationException damaged(String fault) {

@@ -156,13 +156,7 @@ final class KafkaLog implements StoredLog {
             offset = kept.next();
             span = ++part < current.parts() ? current : null;
             after = span == null ? current.place() : after;
-            return Optional.of(new Batch(
-                    batch.bytes(),
-                    batch.size(),
-                    current.place(),
-                    batch.transactions(),
-                    batch.changes(),
-                    batch.storedMicros()));
+            return Optional.of(batch.at(current.place()));
         }
 
         private BatchCache.Kept take(IndexEntry.Span of) {

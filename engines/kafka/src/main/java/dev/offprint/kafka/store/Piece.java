@@ -76,6 +76,6 @@ record Piece(
     Optional<Batch> unpack(byte[] all, long place) {
         return new Packed(size, checksum, all)
                 .unpack()
-                .map(bytes -> new Batch(bytes, size, place, transactions, changes, storedMicros));
+                .map(bytes -> new Batch(bytes, place, transactions, changes, storedMicros));
     }
 }
