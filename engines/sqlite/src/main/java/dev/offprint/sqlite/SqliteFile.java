@@ -70,8 +70,11 @@ public record SqliteFile(Server server, Path path, String options) {
         }
     }
 
-    /** For a publisher, whose file is its user's and keeps its settings. */
-    public Sql openExisting(Lifetime lifetime) {
+    /**
+     * For a publisher, whose file is its user's and keeps its settings. One at a time: each parses every trigger, and two at once
+     * fight over the lock of SQLite's allocator, which takes longer than both in turn.
+     */
+    public synchronized Sql openExisting(Lifetime lifetime) {
         if (!Files.isRegularFile(path)) {
             throw new ReplicationException(
                     ReplicationException.Kind.UNREACHABLE,
