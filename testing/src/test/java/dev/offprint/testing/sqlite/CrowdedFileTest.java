@@ -45,6 +45,16 @@ class CrowdedFileTest extends Scenario<SqliteDb, SqliteDb> {
     }
 
     @Test
+    void aTableOfFewLargeValuesTakesItsRoomOnce() {
+        publisher.run("create table t (id int primary key, body blob); insert into t values (1, randomblob(4000000))");
+        rig.sync();
+
+        assertThat(Long.parseLong(
+                        subscriber.value("select page_count * page_size from pragma_page_count, pragma_page_size")))
+                .isBetween(4_000_000L, 5_000_000L);
+    }
+
+    @Test
     void tablesArriveAreFollowedAndAreLetGo() {
         publisher.run(
                 "begin;" + forEach("create table @ (id int primary key, note not null); insert into @ values (1, '@')")

@@ -1,6 +1,7 @@
 package dev.offprint.sqlite.subscriber;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.offprint.core.ReplicationException;
@@ -26,6 +27,8 @@ import dev.offprint.jdbc.write.Revision;
 import dev.offprint.jdbc.write.TableText;
 import dev.offprint.sqlite.Affinity;
 import dev.offprint.sqlite.SqliteFile;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,6 +42,9 @@ import org.jspecify.annotations.Nullable;
 final class SqliteDestinations implements Destinations {
     /** About as many rows are copied in the time that an entry of the catalog is parsed. */
     private static final int ROWS_PER_ENTRY = 8;
+
+    /** And as many bytes. A copy also takes its room twice. */
+    private static final int BYTES_PER_ENTRY = 4096;
 
     private final SqliteSession session;
 
@@ -266,8 +272,26 @@ final class SqliteDestinations implements Destinations {
     private boolean isSmall(Copy copy) {
         Sql sql = session.write();
         // Counting the entries would read them all.
-        long mostRows = ROWS_PER_ENTRY * sql.number("select max(rowid) from sqlite_schema");
-        return !sql.exists("select 1 from " + Sql.quote(staging(copy)) + " limit 1 offset ?", mostRows);
+        long entries = sql.number("select max(rowid) from sqlite_schema");
+        String table = Sql.quote(staging(copy));
+        if (sql.exists("select 1 from " + table + " limit 1 offset ?", ROWS_PER_ENTRY * entries)) {
+            return false;
+        }
+        String sizes = copy.table().fieldNames().stream()
+                .map(column -> "total(octet_length(" + Sql.quote(column) + "))")
+                .collect(joining(", "));
+        return sql.list("select " + sizes + " from " + table, SqliteDestinations::sum)
+                        .get(0)
+                <= BYTES_PER_ENTRY * entries;
+    }
+
+    /** Here, since SQLite refuses an expression with a thousand terms. */
+    private static long sum(ResultSet row) throws SQLException {
+        long sum = 0;
+        for (int column = row.getMetaData().getColumnCount(); column > 0; column--) {
+            sum += row.getLong(column);
+        }
+        return sum;
     }
 
     /** Drops a table of an older description, and returns the statements of the indexes and triggers that users added. */
