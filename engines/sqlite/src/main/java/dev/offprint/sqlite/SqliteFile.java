@@ -110,6 +110,11 @@ public record SqliteFile(Server server, Path path, String options) {
         }
     }
 
+    /** It grows by one with each statement that changes the file's schema, and with VACUUM. */
+    public static long schemaVersion(Sql sql) {
+        return sql.number("pragma schema_version");
+    }
+
     /** Unlike a query of {@code sqlite_schema}, it takes no longer in a file of many tables. */
     public static boolean hasTable(Sql sql, String name) {
         return sql.exists("select 1 from pragma_table_info(?)", name);

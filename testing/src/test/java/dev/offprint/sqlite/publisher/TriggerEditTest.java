@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.offprint.core.model.Name;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.sqlite.SqliteFile;
 import dev.offprint.testing.SqliteDb;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -64,10 +65,10 @@ class TriggerEditTest {
             new TriggerEdit(Set.of(), prepare(plain)).statements().forEach(plain::execute);
             List<TriggerEdit.Trigger> made = prepare(sql);
             List<String> before = db.rows(CATALOG);
-            long version = Schema.version(sql);
+            long version = SqliteFile.schemaVersion(sql);
 
             commit(sql, new TriggerEdit(Set.of(), made));
-            assertThat(Schema.version(sql)).isEqualTo(version + 1);
+            assertThat(SqliteFile.schemaVersion(sql)).isEqualTo(version + 1);
             assertThat(db.rows(CATALOG)).isEqualTo(model.rows(CATALOG));
             assertThat(db.rows("pragma integrity_check")).containsExactly("ok");
             assertThat(sql.number("pragma writable_schema")).isZero();

@@ -3,6 +3,7 @@ package dev.offprint.sqlite.publisher;
 import dev.offprint.core.store.Catalog;
 import dev.offprint.core.store.Shelf;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.sqlite.SqliteFile;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -78,7 +79,7 @@ final class Census {
     /** Commits the file's transaction, and with it a state. */
     void commit(Sql sql, State before, State after) {
         log.note(sql, 'M', "", "");
-        State next = advance(sql, after, log.end(sql)).at(Schema.version(sql));
+        State next = advance(sql, after, log.end(sql)).at(SqliteFile.schemaVersion(sql));
         pages.put("", new Page(before, next, log.nonce(sql, next.place()).orElseThrow()));
         sql.execute("commit");
         put(next);

@@ -115,7 +115,7 @@ final class LogPoller {
         boolean more = false;
         do {
             sql.execute("begin");
-            long version = Schema.version(sql);
+            long version = SqliteFile.schemaVersion(sql);
             if (!opened.equals(file.key())
                     || !log.exists(sql)
                     || !log.nonce(sql, read.place()).equals(Optional.of(read.nonce()))) {

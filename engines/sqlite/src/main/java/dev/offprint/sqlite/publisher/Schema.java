@@ -289,11 +289,6 @@ public record Schema(
         return new Table(SqliteEngine.NAME, Name.of(name), columns, key, all);
     }
 
-    /** It grows by one with each statement that changes the file's schema, and with VACUUM. */
-    static long version(Sql sql) {
-        return sql.number("pragma schema_version");
-    }
-
     static boolean isUtf8(Sql sql) {
         return sql.string("pragma encoding").equals("UTF-8");
     }

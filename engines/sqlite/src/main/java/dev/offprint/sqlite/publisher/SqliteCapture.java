@@ -160,7 +160,7 @@ final class SqliteCapture implements Capture {
         connections.run(sql -> {
             long version = watch.look(sql);
             sql.execute("begin");
-            if (log.exists(sql) && Schema.version(sql) == version) {
+            if (log.exists(sql) && SqliteFile.schemaVersion(sql) == version) {
                 boundaries.note(log.end(sql));
             }
         });

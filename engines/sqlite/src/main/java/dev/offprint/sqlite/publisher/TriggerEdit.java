@@ -1,6 +1,7 @@
 package dev.offprint.sqlite.publisher;
 
 import dev.offprint.jdbc.Sql;
+import dev.offprint.sqlite.SqliteFile;
 import java.sql.PreparedStatement;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,7 @@ record TriggerEdit(Set<String> dropped, List<Trigger> made) {
             return;
         }
         // It tells the other connections to load the catalog again. It has 32 bits, and wraps.
-        int version = (int) (Schema.version(sql) + 1);
+        int version = (int) (SqliteFile.schemaVersion(sql) + 1);
         sql.execute("pragma writable_schema = on");
         try {
             deleteRows(sql);

@@ -8,6 +8,7 @@ import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.model.Name;
 import dev.offprint.jdbc.Sql;
+import dev.offprint.sqlite.SqliteFile;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -49,7 +50,7 @@ final class Watch {
         while (true) {
             lifetime.check();
             sql.execute("begin");
-            long version = Schema.version(sql);
+            long version = SqliteFile.schemaVersion(sql);
             Census.State state = census.state(sql);
             if (!log.exists(sql)
                     || (version == state.version()
@@ -82,7 +83,7 @@ final class Watch {
     }
 
     private List<Inquiry.Verdict> examine(Sql sql, Census.State state, Census.State logged) {
-        long statements = Schema.version(sql) - state.version();
+        long statements = SqliteFile.schemaVersion(sql) - state.version();
         if (statements == 0) {
             return List.of();
         }
@@ -160,7 +161,7 @@ final class Watch {
      */
     private boolean amend(Sql sql, long version, Census.State state, List<Inquiry.Verdict> verdicts, Plan plan) {
         sql.execute("begin immediate");
-        if (Schema.version(sql) != version) {
+        if (SqliteFile.schemaVersion(sql) != version) {
             sql.execute("rollback");
             return false;
         }
@@ -219,7 +220,8 @@ final class Watch {
         return boundaries.add(() -> {
             sql.execute("begin");
             List<Name> uncaptured = uncaptured(tables, census.state(sql));
-            if (Schema.version(sql) != version || !Schema.read(sql, uncaptured).isEmpty()) {
+            if (SqliteFile.schemaVersion(sql) != version
+                    || !Schema.read(sql, uncaptured).isEmpty()) {
                 throw ReplicationException.busy("a table was altered as its snapshot began");
             }
             return log.end(sql);

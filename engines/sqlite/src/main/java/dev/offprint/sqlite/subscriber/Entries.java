@@ -3,6 +3,7 @@ package dev.offprint.sqlite.subscriber;
 import static dev.offprint.sqlite.SqliteFile.fold;
 
 import dev.offprint.jdbc.Sql;
+import dev.offprint.sqlite.SqliteFile;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -20,7 +21,7 @@ final class Entries {
 
     Entries(Sql sql) {
         // First, so that a change in between makes this look old, and not current.
-        version = version(sql);
+        version = SqliteFile.schemaVersion(sql);
         for (Entry entry : sql.list(
                 "select type, name, tbl_name from sqlite_schema where type <> 'trigger' or name not glob 'offprint_*'",
                 row -> new Entry(row.getString(1), fold(row.getString(2)), fold(row.getString(3))))) {
@@ -35,13 +36,9 @@ final class Entries {
         }
     }
 
-    private static long version(Sql sql) {
-        return sql.number("pragma schema_version");
-    }
-
     /** Unless there has been a rollback, after which a version's number is given again. */
     boolean isCurrent(Sql sql) {
-        return version == version(sql);
+        return version == SqliteFile.schemaVersion(sql);
     }
 
     /** By a table, a view or an index. */

@@ -150,7 +150,7 @@ public final class SqliteSubscriber implements SqlHost {
 
     @Override
     public String schemaVersion(List<Copy> copies) {
-        return session.sql().string("pragma schema_version");
+        return Long.toString(SqliteFile.schemaVersion(session.sql()));
     }
 
     @Override
