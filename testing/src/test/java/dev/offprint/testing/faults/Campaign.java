@@ -34,7 +34,7 @@ public final class Campaign implements Callable<Integer> {
     /** Enough to pay for a lane's servers, and few enough that a run which is cut short has seen every route. */
     private static final int CELLS_PER_LANE = 36;
 
-    @Option(names = "--seed", description = "Makes every choice. The same again goes on where its run ended.")
+    @Option(names = "--seed", description = "Makes every choice.")
     private long seed = 1;
 
     @Option(names = "--route", split = ",", defaultValue = Route.USUAL, description = "PUBLISHER:SUBSCRIBER")
@@ -63,10 +63,15 @@ public final class Campaign implements Callable<Integer> {
     @Option(names = "--minutes", description = "After which no more cells start.")
     private int minutes = 600;
 
+    @Option(
+            names = "--resume",
+            description = "Keeps the last run's outcomes, and passes over the cells that it passed.")
+    private boolean resume;
+
     @Option(names = "--rest-while", description = "A file; while it exists, no lane runs.")
     private @Nullable Path restWhile;
 
-    @Option(names = "--folder", description = "For the outcomes of all runs, and the logs of failures.")
+    @Option(names = "--folder", description = "For the outcomes, and the logs of failures.")
     private Path folder = Path.of("target", "faults");
 
     private final long began = System.nanoTime();
@@ -85,7 +90,12 @@ public final class Campaign implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Tally tally = new Tally(Files.createDirectories(folder).resolve("outcomes.jsonl"));
+        Path outcomes = Files.createDirectories(folder).resolve("outcomes.jsonl");
+        if (!resume) {
+            // What passed on earlier code says nothing of this.
+            Files.deleteIfExists(outcomes);
+        }
+        Tally tally = new Tally(outcomes);
         Queue<List<Cell>> turns = turns(tally);
         try (Sites sites = new Sites()) {
             Lane.Plan plan = new Lane.Plan(sites, rows, folder);

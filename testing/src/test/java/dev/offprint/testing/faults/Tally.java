@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** The outcomes of all runs, in a file with a line for each. A cell's last outcome counts. Safe for any thread. */
+/** The outcomes of a run and of those that it resumes, in a file with a line for each. A cell's last outcome counts. Safe for any thread. */
 final class Tally {
     private static final String ROW = "%-20s %7s %9s %8s %8s %7s %9s%n";
 
