@@ -10,9 +10,13 @@ import dev.offprint.jdbc.Sql;
 import dev.offprint.mysql.connect.Sessions;
 import dev.offprint.postgres.connect.Connections;
 import dev.offprint.testing.Db;
+import dev.offprint.testing.JdbcDb;
+import dev.offprint.testing.Messages;
 import dev.offprint.testing.MysqlDb;
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Proxy;
+import dev.offprint.testing.Rig;
+import dev.offprint.testing.SqliteDb;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
@@ -33,6 +37,31 @@ class SilentLinkTest {
     void onMysql() {
         try (MysqlDb db = MysqlDb.subscriber()) {
             check(db, db.server().port(), Sessions::open, "select sleep(2)");
+        }
+    }
+
+    /** H2's driver forgets a socket that has timed out, and doesn't close it. */
+    @Test
+    void aSessionThatItsDriverGaveUpDoesNotKeepThePositionLocked() {
+        try (SqliteDb db = SqliteDb.publisher();
+                JdbcDb copy = JdbcDb.h2();
+                Rig rig = new Rig(db, copy).server("sub", copy.url() + ";NETWORK_TIMEOUT=1000");
+                Messages messages = new Messages()) {
+            db.run("create table t (id int primary key, n int)", "insert into t values (1, 0)");
+            rig.run();
+            rig.await();
+            // The session is old now, as it is after a day's work, so no minor collection finds its socket.
+            System.gc();
+            try (Sql user = copy.connect()) {
+                user.useTransactions();
+                copy.run(user, "update t set n = n");
+                db.run("update t set n = 1");
+                Rig.eventually(() ->
+                        assertThat(messages.containing("Connection is broken")).isNotEmpty());
+                user.rollback();
+            }
+
+            Rig.eventually(() -> assertThat(copy.table("t")).containsExactly("1|1"));
         }
     }
 

@@ -83,6 +83,9 @@ final class Drivers {
             sql.rollback();
         } catch (ReplicationException e) {
             LoggerFactory.getLogger(Drivers.class).debug("a connection was already broken when it was closed", e);
+            // H2's driver forgets a socket that timed out. Until that is collected, the server keeps the session's
+            // locks.
+            System.gc();
         }
     }
 
@@ -123,26 +126,26 @@ final class Drivers {
     }
 
     private static ReplicationException failure(Server server, SQLException cause) {
-        String state = requireNonNullElse(cause.getSQLState(), "");
-        ReplicationException.Kind kind = state.startsWith("08")
-                        || cause instanceof SQLRecoverableException
-                        || cause instanceof SQLNonTransientConnectionException
-                ? ReplicationException.Kind.UNREACHABLE
-                : isTransient(cause) ? ReplicationException.Kind.BUSY : ReplicationException.Kind.STOP;
-        String words = words(server, cause);
-        return new ReplicationException(kind, "server \"" + server + "\": " + words, new SQLException(words, state));
-    }
-
-    /** A deadlock inside a query on metadata comes wrapped. */
-    private static boolean isTransient(SQLException failure) {
-        for (Throwable each : failure) {
-            if (each instanceof SQLTransientException
-                    || (each instanceof SQLException linked
-                            && requireNonNullElse(linked.getSQLState(), "").startsWith("40"))) {
-                return true;
+        ReplicationException.Kind kind = ReplicationException.Kind.STOP;
+        // A driver may wrap the error that matters, as in a batch or a query on metadata.
+        for (Throwable each : cause) {
+            String state = each instanceof SQLException linked ? stateOf(linked) : "";
+            if (state.startsWith("08")
+                    || each instanceof SQLRecoverableException
+                    || each instanceof SQLNonTransientConnectionException) {
+                kind = ReplicationException.Kind.UNREACHABLE;
+                break;
+            } else if (state.startsWith("40") || each instanceof SQLTransientException) {
+                kind = ReplicationException.Kind.BUSY;
             }
         }
-        return false;
+        String words = words(server, cause);
+        return new ReplicationException(
+                kind, "server \"" + server + "\": " + words, new SQLException(words, stateOf(cause)));
+    }
+
+    private static String stateOf(SQLException failure) {
+        return requireNonNullElse(failure.getSQLState(), "");
     }
 
     /** A driver may repeat the URL, so neither its words nor its exception go on as they are. */
