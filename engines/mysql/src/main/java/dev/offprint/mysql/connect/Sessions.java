@@ -176,6 +176,10 @@ public final class Sessions {
     }
 
     public static ReplicationException failure(Server server, SQLException cause) {
+        // A batch or a prepared statement that can't be sent fails with a wrapper that has no state.
+        if (cause.getSQLState() == null && cause.getCause() instanceof SQLException wrapped) {
+            return failure(server, wrapped);
+        }
         boolean lost = requireNonNullElse(cause.getSQLState(), "").startsWith("08")
                 || UNREACHABLE.contains(cause.getErrorCode());
         return new ReplicationException(
@@ -193,8 +197,7 @@ public final class Sessions {
     }
 
     private static String words(SQLException cause) {
-        String words = requireNonNullElse(cause.getMessage(), cause.toString())
-                .replaceFirst("^(java\\.sql\\.\\w+: )?\\(conn=\\d+\\) ", "");
+        String words = requireNonNullElse(cause.getMessage(), cause.toString()).replaceFirst("^\\(conn=\\d+\\) ", "");
         return words.length() > LONGEST_WORDS
                 ? words.substring(0, LONGEST_WORDS) + "..."
                 : words.replaceFirst("\\.$", "");
