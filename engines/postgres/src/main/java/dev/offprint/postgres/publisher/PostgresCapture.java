@@ -101,10 +101,23 @@ final class PostgresCapture implements Capture {
 
     /** Returns whether there was anything to do. Each step lets go of the connection, which the log reader shares. */
     private boolean setUp(Collection<Demand> demands) {
-        List<Step> steps = control.get(
-                sql -> SetUp.plan(sql, name(sql), Wanted.of(sql, demands, name(sql)), SetUp.Runner.OFFPRINT));
-        steps.forEach(step -> control.run(step::run));
+        List<Step> steps = plan(demands);
+        for (Step step : steps) {
+            try {
+                control.run(step::run);
+            } catch (ReplicationException e) {
+                // It may be done already, by a try whose answer was lost with its connection.
+                if (e.isTransient() || plan(demands).stream().map(Step::purpose).anyMatch(step.purpose()::equals)) {
+                    throw e;
+                }
+            }
+        }
         return !steps.isEmpty();
+    }
+
+    private List<Step> plan(Collection<Demand> demands) {
+        return control.get(
+                sql -> SetUp.plan(sql, name(sql), Wanted.of(sql, demands, name(sql)), SetUp.Runner.OFFPRINT));
     }
 
     @Override
