@@ -97,17 +97,25 @@ public abstract class JdbcLedger implements Ledger {
         }
     }
 
+    /** Where each definition commits by itself, an install or a removal that was interrupted leaves only some of the tables. */
+    protected boolean has(String table) {
+        return true;
+    }
+
     /** Returns whether they were unused. */
     protected final boolean dropTablesIfUnused() {
         if (Stream.of(positions, copies, sinks)
-                .anyMatch(table -> writing().number("select count(*) from " + table) > 0)) {
+                .anyMatch(table -> has(table) && writing().number("select count(*) from " + table) > 0)) {
             return false;
         }
-        writing().execute("drop table " + copies);
-        writing().execute("drop table " + positions);
-        writing().execute("drop table " + sinks);
-        writing().execute("drop table " + receipts);
+        Stream.of(copies, positions, sinks, receipts).forEach(this::drop);
         return true;
+    }
+
+    protected final void drop(String table) {
+        if (has(table)) {
+            writing().execute("drop table " + table);
+        }
     }
 
     @Override

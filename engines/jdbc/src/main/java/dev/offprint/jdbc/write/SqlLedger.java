@@ -71,23 +71,30 @@ public class SqlLedger extends JdbcLedger {
     @Override
     public final void install() {
         session.lock();
-        Stream.concat(helpers.entrySet().stream(), definitions.entrySet().stream())
-                .filter(table -> !session.exists(Name.of(table.getKey())))
+        tables().filter(table -> !has(table.getKey()))
                 .forEach(table -> session.write().execute(adapted(table.getValue())));
         agenda.commit();
     }
 
     @Override
     public final void uninstallIfUnused() {
-        forget();
-        if (isInstalled()) {
+        if (tables().anyMatch(table -> has(table.getKey()))) {
             session.lock();
-            forget();
+            if (dropTablesIfUnused()) {
+                helpers.keySet().forEach(this::drop);
+            }
         }
-        if (isInstalled() && dropTablesIfUnused()) {
-            helpers.keySet().forEach(table -> session.write().execute("drop table " + table));
-            forget();
-        }
+        forget();
         agenda.commit();
+    }
+
+    @Override
+    protected final boolean has(String table) {
+        return session.exists(Name.of(table));
+    }
+
+    /** Each with its definition, in the order in which they are created. */
+    private Stream<Map.Entry<String, String>> tables() {
+        return Stream.concat(helpers.entrySet().stream(), definitions.entrySet().stream());
     }
 }
