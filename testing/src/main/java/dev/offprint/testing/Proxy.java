@@ -20,6 +20,11 @@ public class Proxy implements AutoCloseable {
     protected interface Tap {
         /** May change the piece. False cuts the connection. */
         boolean pass(byte[] piece, int size);
+
+        /** Asked after each piece. True resets the connection, so that the client can't send its next request. */
+        default boolean isSpent() {
+            return false;
+        }
     }
 
     private final ServerSocket server;
@@ -156,6 +161,10 @@ public class Proxy implements AutoCloseable {
                         size = in.read(piece)) {
                     if (!stranded) {
                         to.getOutputStream().write(piece, 0, size);
+                    }
+                    if (tap.isSpent()) {
+                        to.setSoLinger(true, 0);
+                        return;
                     }
                 }
             } catch (IOException e) {
