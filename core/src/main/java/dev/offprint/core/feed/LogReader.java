@@ -15,11 +15,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves a publisher's log into the store, for one connection to it.
  *
- * <p>Four rules keep the store an exact copy of the log's commits.
+ * <p>Five rules keep the store an exact copy of the log's commits.
  *
  * <ul>
  *   <li>The publisher releases only what {@link #durable} covers, and that moves only after the store has synced.
@@ -28,6 +29,8 @@ import java.util.function.UnaryOperator;
  *       same places, and dropping that would leave a silent gap. So a repeat must end with the very commit that the
  *       store saw last, and until it has, nothing more is released.
  *   <li>Agents may have been given commits that a crash kept from the store. The last of them must come again too.
+ *   <li>A write that fails has lost its batch. Another after it would move the head over the gap, so none is made:
+ *       the next reading begins where the store ends.
  * </ul>
  */
 final class LogReader implements LogSink, AutoCloseable {
@@ -52,8 +55,7 @@ final class LogReader implements LogSink, AutoCloseable {
     private long durable;
     private long head;
     private long lastCommit;
-    /** It stays so after a failure, which has lost the batch. */
-    private boolean storing;
+    private @Nullable ReplicationException failedWrite;
 
     private boolean repeating;
     private boolean lastCommitRepeated;
@@ -139,7 +141,7 @@ final class LogReader implements LogSink, AutoCloseable {
             if (batch.hasCommitted()) {
                 store();
             }
-            log.appendPart(admitted(batch.takePart()));
+            write(() -> log.appendPart(admitted(batch.takePart())));
             hasParts = true;
         }
         batch.change(trimming.apply(change));
@@ -272,22 +274,34 @@ final class LogReader implements LogSink, AutoCloseable {
     public void close() {
         lead.end();
         lead.setBehind(false);
-        if (offered > durable && !storing) {
+        if (offered > durable && failedWrite == null) {
             rollback();
             store();
         }
     }
 
+    private void write(Runnable work) {
+        if (failedWrite != null) {
+            throw failedWrite;
+        }
+        try {
+            work.run();
+        } catch (RuntimeException | Error thrown) {
+            failedWrite = ReplicationException.of(thrown);
+            throw thrown;
+        }
+    }
+
     private void store() {
         lead.end();
-        storing = true;
-        if (batch.hasCommitted()) {
-            log.append(admitted(batch.takeCommitted()), head, lastCommit, bookmarks.get());
-        } else {
-            log.advance(head, lastCommit, bookmarks.get());
-        }
+        write(() -> {
+            if (batch.hasCommitted()) {
+                log.append(admitted(batch.takeCommitted()), head, lastCommit, bookmarks.get());
+            } else {
+                log.advance(head, lastCommit, bookmarks.get());
+            }
+        });
         durable = head;
-        storing = false;
         commitsUnstored = false;
         urgent = hasChanges && urgent;
         storedAtNanos = System.nanoTime();

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.offprint.core.store.DistributionStore;
 import dev.offprint.core.store.embedded.EmbeddedStore;
+import dev.offprint.jdbc.Sql;
 import dev.offprint.service.Status;
+import dev.offprint.testing.Messages;
+import dev.offprint.testing.MysqlDb;
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
@@ -16,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Clock;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -81,6 +85,30 @@ class StoreRoomTest extends Scenario<PostgresDb, PostgresDb> {
         rig.set("store", Map.of("max_size", "4MB")).sync();
         assertArrived();
         assertSame("added");
+    }
+
+    @Test
+    void aBatchOfTheBinaryLogThatFindsNoRoomIsReadAgain() {
+        MysqlDb maria = own(MysqlDb.publisher());
+        maria.run("create table noise (id int primary key, body blob)");
+        rig.server("pub", maria.url()).set("store", Map.of("max_size", "4MB")).sync();
+        rig.offprint("pause", "s").succeeded();
+        Random random = new Random(1);
+        try (Sql sql = maria.connect()) {
+            for (int id = 0; id < 200; id++) {
+                byte[] body = new byte[50_000];
+                random.nextBytes(body);
+                sql.update("insert into noise values (?, ?)", id, body);
+            }
+        }
+        try (Messages messages = new Messages()) {
+            rig.run();
+            Rig.eventually(() -> assertThat(messages.containing("`max_size`")).isNotEmpty());
+        }
+
+        rig.offprint("resume", "s").succeeded();
+        rig.await();
+        assertThat(subscriber.value("select count(*) from noise")).isEqualTo("200");
     }
 
     @Test
