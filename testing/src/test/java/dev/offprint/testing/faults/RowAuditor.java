@@ -27,7 +27,9 @@ final class RowAuditor extends Auditor {
         // First, so that the checks are of a state that has the mark.
         Books.Stand stand = Books.Stand.of(db, sql);
         String state = Bank.state(db, sql);
-        require(Bank.balances(state), () -> "total|uncounted transfers|transfers are " + state);
+        require(
+                Bank.balances(state),
+                () -> "total|uncounted transfers|transfers are " + state + ", and then " + Bank.state(db, sql));
         List<String> agreeing = Db.rows(sql, eras);
         require(
                 agreeing.equals(List.of("3")),
