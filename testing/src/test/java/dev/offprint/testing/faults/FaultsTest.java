@@ -10,6 +10,8 @@ import dev.offprint.core.engine.Engines;
 import dev.offprint.core.engine.Publisher;
 import dev.offprint.core.engine.Snapshot;
 import dev.offprint.core.model.Name;
+import dev.offprint.core.store.DistributionStore;
+import dev.offprint.core.store.embedded.EmbeddedStore;
 import dev.offprint.testing.Db;
 import dev.offprint.testing.Messages;
 import dev.offprint.testing.PostgresDb;
@@ -96,6 +98,39 @@ class FaultsTest {
             db.run("insert into t values (2)");
 
             Rig.eventually(() -> assertThat(copy.table("t")).containsExactly("1", "2"));
+        }
+    }
+
+    @Test
+    void aRewriteIsNoticedThoughAFailoverHasLostItsMarker() {
+        try (Site.Primary primary = (Site.Primary) plan.sites().open(Product.POSTGRES);
+                SqliteDb copy = new SqliteDb();
+                Rig rig = new Rig(primary.db(), copy)) {
+            Db db = primary.db();
+            db.run("create table t (id int primary key, n int)", "insert into t values (1, 1)");
+            Rig.Running first = rig.run();
+            rig.await();
+            Runnable failover = primary.standby(true);
+            first.stop();
+            db.run("set event_triggers = off; alter table t alter n type bigint using n * 2");
+            db.rows("select evtname from pg_event_trigger where evtname like 'offprint_note%'")
+                    .forEach(trigger -> db.run("drop event trigger " + trigger));
+            Rig.eventually(() -> assertThat(
+                            db.value("select flush_lsn >= pg_current_wal_flush_lsn() from pg_stat_replication"))
+                    .isEqualTo("t"));
+            long sender =
+                    Long.parseLong(db.value("select active_pid from pg_replication_slots where slot_name = 'standby'"));
+
+            Shell.frozen(ProcessHandle.of(sender).orElseThrow(), () -> {
+                rig.run();
+                try (DistributionStore store = EmbeddedStore.open(rig.data())) {
+                    Rig.eventually(() -> assertThat(store.catalog().documents("publisher/"))
+                            .anyMatch(document -> document.body().contains("\"token\"")));
+                }
+                failover.run();
+            });
+
+            Rig.eventually(() -> assertThat(copy.table("t")).containsExactly("1|2"));
         }
     }
 

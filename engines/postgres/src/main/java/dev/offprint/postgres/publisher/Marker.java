@@ -2,6 +2,7 @@ package dev.offprint.postgres.publisher;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.offprint.core.engine.Capture;
 import dev.offprint.core.model.Alteration;
 import dev.offprint.core.model.Change;
 import dev.offprint.core.model.Name;
@@ -13,9 +14,12 @@ import org.jspecify.annotations.Nullable;
  * A difference that a look at the catalog found, and the place of the message that was then put into the log for it. The
  * message holds only the token, so that nobody else who may write to the log can stop a subscription.
  *
+ * @param end a place at or after the message's commit
+ * @param given whether the log reader has met the message, or needn't
  * @param before the columns that the table had
  */
-record Marker(String token, long place, Difference difference, List<Relation.Attribute> before) {
+record Marker(
+        String token, long place, long end, boolean given, Difference difference, List<Relation.Attribute> before) {
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
     @JsonSubTypes({
         @JsonSubTypes.Type(value = Gone.class, name = "gone"),
@@ -35,6 +39,15 @@ record Marker(String token, long place, Difference difference, List<Relation.Att
      * @param early what holds before and after it, for rows that show the change ahead of the marker; null if a notice precedes them
      */
     record Described(Alteration alteration, @Nullable Alteration early) implements Difference {}
+
+    Marker asGiven() {
+        return new Marker(token, place, end, true, difference, before);
+    }
+
+    /** Whether the reader has gone by without meeting it, or the log ends before it: a failover has lost the message. */
+    boolean isMissing(Capture.Bounds log) {
+        return !given && (log.released() >= end || log.end() < place);
+    }
 
     Change change(Name table) {
         if (difference instanceof Described described) {

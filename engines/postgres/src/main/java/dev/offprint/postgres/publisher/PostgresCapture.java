@@ -136,10 +136,10 @@ final class PostgresCapture implements Capture {
             String options = Connections.version(replication.sql()) >= 17
                     ? "(SNAPSHOT 'nothing', FAILOVER true)"
                     : "NOEXPORT_SNAPSHOT";
-            return new Bookmark(
-                    Slots.create(server, replication.sql(), name + " LOGICAL pgoutput " + options, lifetime)
-                            .place(),
-                    "");
+            long place = Slots.create(server, replication.sql(), name + " LOGICAL pgoutput " + options, lifetime)
+                    .place();
+            watch.startAt(place);
+            return new Bookmark(place, "");
         }
     }
 
@@ -165,10 +165,7 @@ final class PostgresCapture implements Capture {
     @Override
     public void watch() {
         List<Demand> unfit = watch.lookAtAll();
-        if (watch.hasMarkers()) {
-            watch.forgetBefore(
-                    control.get(sql -> Slots.bounds(server, sql, name(sql))).released());
-        }
+        settleMarkers();
         try {
             if (!unfit.isEmpty() && setUp(unfit)) {
                 watch.lookAtAll();
@@ -176,6 +173,10 @@ final class PostgresCapture implements Capture {
         } catch (ReplicationException e) {
             LOG.warn("publisher {}: {}; `offprint check` has the remedy", server, e.message());
         }
+    }
+
+    private void settleMarkers() {
+        watch.settle(sql -> Slots.bounds(server, sql, name(sql)));
     }
 
     @Override
@@ -246,7 +247,7 @@ final class PostgresCapture implements Capture {
             Encoding encoding = needsText ? Encodings.TEXT : Encodings.of(watch.types());
             stream.start(name, encoding);
             Bounds bounds = bounds(stored);
-            watch.forgetBefore(bounds.released());
+            settleMarkers();
             sink.start(bounds, () -> "");
             stream.read(new PgOutput(encoding, watch, control, sink), sink);
         } catch (PgOutput.NeedsText e) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.offprint.core.Ids;
 import dev.offprint.core.ReplicationException;
+import dev.offprint.core.engine.Capture;
 import dev.offprint.core.engine.Demand;
 import dev.offprint.core.model.Change;
 import dev.offprint.core.model.Name;
@@ -31,6 +32,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -146,14 +148,30 @@ final class SchemaWatch {
                 .forEach(this::forget);
     }
 
-    synchronized boolean hasMarkers() {
-        return tables.values().stream().anyMatch(table -> !table.markers().isEmpty());
+    /** A log that begins at a place has no markers from before it, and its snapshots need none. */
+    synchronized void startAt(long place) {
+        takeAsGiven(marker -> marker.place() < place);
     }
 
-    /** Forgets the markers that the log won't give again. */
-    synchronized void forgetBefore(long place) {
+    private void takeAsGiven(Predicate<Marker> which) {
+        List.copyOf(tables.values()).stream()
+                .filter(table -> table.markers().stream().anyMatch(which))
+                .forEach(table -> save(table.withMarkers(marker -> which.test(marker) ? marker.asGiven() : marker)));
+    }
+
+    /** Forgets the markers that the log won't give again, and replaces those that it has lost, since no look would find theirs again. */
+    synchronized void settle(Function<Sql, Capture.Bounds> bounds) {
+        if (tables.values().stream().allMatch(table -> table.markers().isEmpty())) {
+            return;
+        }
+        // Asked under the lock, so that no marker is newer than the answer.
+        Capture.Bounds log = control.get(bounds);
         for (Watched table : List.copyOf(tables.values())) {
-            if (!table.markers().isEmpty() && table.markers().stream().allMatch(each -> each.place() < place)) {
+            if (table.markers().stream().anyMatch(marker -> marker.isMissing(log))) {
+                save(control.get(
+                        sql -> table.withMarkers(marker -> marker.isMissing(log) ? again(sql, marker) : marker)));
+            } else if (!table.markers().isEmpty()
+                    && table.markers().stream().allMatch(marker -> marker.end() <= log.released())) {
                 if (table.isRetired()) {
                     forget(table);
                 } else {
@@ -230,7 +248,9 @@ final class SchemaWatch {
                 .toList();
     }
 
+    /** For the log reader, as it meets a token. */
     synchronized Optional<Change> marked(String token) {
+        takeAsGiven(marker -> marker.token().equals(token));
         return tables.values().stream()
                 .flatMap(table -> table.markers().stream()
                         .filter(each -> each.token().equals(token))
@@ -265,7 +285,10 @@ final class SchemaWatch {
         for (Watched table : active) {
             Relation now = current.get(table.relation().oid());
             if (now == null || !now.name().equals(table.relation().name())) {
-                save(table.marked(mark(sql, table, new Marker.Gone(now == null ? null : now.name()))));
+                save(table.marked(mark(
+                        sql,
+                        new Marker.Gone(now == null ? null : now.name()),
+                        table.relation().attributes())));
                 continue;
             }
             if (!table.relation().equals(now) || !table.describer().equals(stateFor(now, state))) {
@@ -305,7 +328,9 @@ final class SchemaWatch {
         Table description =
                 altered == null ? table.description() : altered.alteration().after();
         Marker.Difference difference = loss.isPresent() ? loss.get() : altered;
-        Watched marked = difference == null ? table : table.marked(mark(sql, table, difference));
+        Watched marked = difference == null
+                ? table
+                : table.marked(mark(sql, difference, table.relation().attributes()));
         // A description must not follow the notice of a later one in the log.
         Relation since =
                 loss.isEmpty() && altered != null ? current(sql, Stream.of(now)).get(now.oid()) : now;
@@ -317,9 +342,21 @@ final class SchemaWatch {
     }
 
     /** The marker comes first: after a crash before it is saved, the difference is only found again. */
-    private static Marker mark(Sql sql, Watched table, Marker.Difference difference) {
+    private static Marker mark(Sql sql, Marker.Difference difference, List<Relation.Attribute> before) {
         String token = Ids.random();
-        return new Marker(token, emit(sql, token), difference, table.relation().attributes());
+        long place = emit(sql, token);
+        return new Marker(
+                token, place, Slots.place(sql.string("select pg_current_wal_insert_lsn()")), false, difference, before);
+    }
+
+    /** Rows and later descriptions may have passed meanwhile, so a description can't be followed in place any more. */
+    private static Marker again(Sql sql, Marker missing) {
+        return mark(
+                sql,
+                missing.difference() instanceof Marker.Described
+                        ? new Marker.Lost("it was altered just before a failover")
+                        : missing.difference(),
+                missing.before());
     }
 
     private void save(Watched table) {

@@ -5,6 +5,7 @@ import dev.offprint.core.model.Table;
 import dev.offprint.postgres.catalog.Relation;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -73,6 +74,16 @@ record Watched(
                 oldRows,
                 members().toList(),
                 Stream.concat(markers.stream(), Stream.of(marker)).toList());
+    }
+
+    Watched withMarkers(UnaryOperator<Marker> change) {
+        return new Watched(
+                relation,
+                description,
+                describer,
+                oldRows,
+                former,
+                markers.stream().map(change).toList());
     }
 
     Watched unmarked() {
