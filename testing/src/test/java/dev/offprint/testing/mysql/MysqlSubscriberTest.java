@@ -11,10 +11,12 @@ import dev.offprint.core.engine.Engines;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.mysql.connect.Sessions;
 import dev.offprint.testing.Db;
+import dev.offprint.testing.Messages;
 import dev.offprint.testing.MysqlDb;
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -36,6 +38,28 @@ class MysqlSubscriberTest extends Scenario<PostgresDb, MysqlDb> {
                 "delete from word where spelling = 'cafe '",
                 "update word set code = '' where spelling = 'Cafe'");
         assertSame("word");
+    }
+
+    @Test
+    void noRowGoesToATableThatStillWaitsToBeSwappedOut() {
+        change("create table t (id int primary key, a int, b int)", "insert into t values (1, 1, 1)");
+        rig.articles(Map.of("table", "t", "columns", List.of("id", "a")))
+                .option("s", "snapshot", Map.of("publisher", Map.of("before", "select 1")));
+        Rig.Running run;
+        try (Sql reader = subscriber.connect();
+                Messages messages = new Messages()) {
+            reader.useTransactions();
+            reader.number("select count(*) from t");
+            run = rig.run();
+            Rig.eventually(
+                    () -> assertThat(messages.containing("Lock wait timeout")).isNotEmpty());
+        }
+        publisher.run("insert into t values (2, 2, 2)");
+        Rig.eventually(() -> assertThat(subscriber.table("t")).hasSize(2));
+        run.stop();
+
+        rig.sync();
+        assertThat(subscriber.table("t")).containsExactly("1|1", "2|2");
     }
 
     @Test

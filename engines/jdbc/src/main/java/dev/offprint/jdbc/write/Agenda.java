@@ -119,10 +119,10 @@ public final class Agenda {
         }
 
         session.commit();
-        if (!all.isEmpty()) {
-            runStored();
-        }
         try {
+            if (!all.isEmpty()) {
+                runStored();
+            }
             work.forEach(Runnable::run);
         } catch (ReplicationException e) {
             failure = e;
