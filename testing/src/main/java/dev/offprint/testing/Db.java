@@ -33,6 +33,8 @@ public abstract class Db implements AutoCloseable {
         LIMITS_LENGTHS,
         PROTECTS,
         TAKES_FILES,
+        /** A transaction can go on after a unique index has refused a row. */
+        OUTLASTS_DUPLICATES,
         /** A reader keeps its view, and neither waits for a writer nor makes one wait. */
         KEEPS_VERSIONS,
         /** Several processes can have it open. */

@@ -101,7 +101,7 @@ public final class JdbcDb extends Db {
 
     @Override
     public boolean has(Ability ability) {
-        return ability == Ability.IS_SHARED;
+        return ability == Ability.IS_SHARED || ability == Ability.OUTLASTS_DUPLICATES;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.offprint.testing.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.offprint.testing.Db;
 import dev.offprint.testing.Pair;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,23 @@ public interface FailureConformance extends Pair {
         assertThat(rig().status("s").skippedTransactions()).isEqualTo(1);
         assertThat(rig().offprint("browse", "s", "--left-out").succeeded().out())
                 .contains("skipped", "VALUES (4, 'lost')", "note = 'z'");
+    }
+
+    @Test
+    default void anUpdateThatIsPassedOverLeavesItsRowInATableWithoutAKey() {
+        rig().option("s", "pass_over", List.of("duplicate-key"));
+        change("create table t (n int, m int)", "insert into t values (1, 0), (2, 0), (3, 0)");
+        subscriber().run("create unique index own on t (n)");
+
+        publisher().run("begin; update t set n = 2 where n = 1; update t set m = 1 where n = 3; commit");
+        if (!subscriber().has(Db.Ability.OUTLASTS_DUPLICATES)) {
+            rig().offprint("sync").failed("command 1", "table t");
+            return;
+        }
+        rig().sync();
+
+        assertThat(subscriber().table("t")).containsExactly("1|0", "2|0", "3|1");
+        assertThat(rig().status("s").passedOverCommands()).isOne();
     }
 
     @Test

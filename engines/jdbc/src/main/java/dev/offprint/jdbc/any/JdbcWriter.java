@@ -3,12 +3,15 @@ package dev.offprint.jdbc.any;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.offprint.core.ReplicationException;
 import dev.offprint.core.model.Encoding;
 import dev.offprint.core.model.Row;
 import dev.offprint.core.model.Table;
 import dev.offprint.core.model.Type;
 import dev.offprint.core.model.Value;
+import dev.offprint.jdbc.Attempts;
 import dev.offprint.jdbc.RowStatements;
+import dev.offprint.jdbc.Sql;
 import dev.offprint.jdbc.write.Cell;
 import dev.offprint.jdbc.write.SqlColumn;
 import dev.offprint.jdbc.write.SqlSession;
@@ -30,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 final class JdbcWriter extends SqlWriter {
     private final List<SqlColumn> stored;
     private final List<Cell> compared;
+    private final String columns;
+    private final String insert;
 
     JdbcWriter(SqlSession session, SqlTable table, Table article, Encoding encoding) {
         super(session, table, article, encoding);
@@ -39,6 +44,9 @@ final class JdbcWriter extends SqlWriter {
         compared = cells.stream()
                 .filter(cell -> !form(cell.column()).attribute().isLarge())
                 .toList();
+        columns = stored.stream().map(SqlColumn::sql).collect(joining(", "));
+        insert = "insert into %s (%s) values (%s)"
+                .formatted(table.sql(), columns, String.join(", ", Collections.nCopies(stored.size(), "?")));
     }
 
     private static JdbcForm form(SqlColumn column) {
@@ -79,7 +87,7 @@ final class JdbcWriter extends SqlWriter {
                                 ? cell.column().equalsParameter()
                                 : cell.column().sql() + " is null"))
                 .collect(joining("", " where 1 = 1", ""));
-        String columns = stored.stream().map(SqlColumn::sql).collect(joining(", "));
+
         RowStatements.Binding binding = statement -> bind(statement, 1, present, before);
         List<Map<SqlColumn, Value>> alike = new ArrayList<>();
         session.sql()
@@ -91,20 +99,37 @@ final class JdbcWriter extends SqlWriter {
                 .orElse(null);
         RowStatements.expectOne(chosen == null ? 0 : 1);
         expect(session.write().updateWith("delete from " + table.sql() + where, binding), alike.size());
-        if (after == null) {
-            alike.remove(chosen);
-        } else {
-            int[] changed = after.fields();
-            cells.forEach(
-                    cell -> requireNonNull(chosen).compute(cell.column(), (column, old) -> cell.value(after, changed)));
+        alike.remove(chosen);
+        alike.forEach(row -> put(row, before.length()));
+        if (after != null) {
+            putChanged(requireNonNull(chosen), after);
         }
-        String insert = "insert into %s (%s) values (%s)"
-                .formatted(table.sql(), columns, String.join(", ", Collections.nCopies(stored.size(), "?")));
-        alike.forEach(row -> session.rows().add(insert, before.length(), statement -> {
+    }
+
+    private void putChanged(Map<SqlColumn, Value> old, Row after) {
+        Map<SqlColumn, Value> changed = new HashMap<>(old);
+        int[] fields = after.fields();
+        cells.forEach(cell -> changed.compute(cell.column(), (column, value) -> cell.value(after, fields)));
+        session.flush();
+        try {
+            put(changed, after.length());
+            session.flush();
+        } catch (ReplicationException e) {
+            // An update that is passed over must leave its row, and not every driver has savepoints.
+            if (Sql.causeOf(e).filter(Attempts.STANDARD.isDuplicate()).isPresent()) {
+                put(old, after.length());
+                session.flush();
+            }
+            throw e;
+        }
+    }
+
+    private void put(Map<SqlColumn, Value> row, int size) {
+        session.rows().add(insert, size, statement -> {
             for (int i = 0; i < stored.size(); i++) {
                 stored.get(i).form().bind(statement, i + 1, row.get(stored.get(i)));
             }
-        }));
+        });
     }
 
     private Map<SqlColumn, Value> read(ResultSet found) throws SQLException {
