@@ -35,6 +35,7 @@ import org.slf4j.LoggerFactory;
 /** Connects through the user's own driver, from the folder {@code drivers} beside the configuration. */
 final class Drivers {
     private static final String FOLDER = "drivers";
+    private static final String STATES_OF_H2 = "90";
     private static final Pattern SECRET = Pattern.compile("(?i)(?:password|pwd)=([^;&]+)|[:/]([^:/@]+)@");
     private static final Map<List<Path>, List<Driver>> LOADED = new ConcurrentHashMap<>();
 
@@ -83,9 +84,11 @@ final class Drivers {
             sql.rollback();
         } catch (ReplicationException e) {
             LoggerFactory.getLogger(Drivers.class).debug("a connection was already broken when it was closed", e);
-            // H2's driver forgets a socket that timed out. Until that is collected, the server keeps the session's
-            // locks.
-            System.gc();
+            if (Sql.stateOf(e).startsWith(STATES_OF_H2)) {
+                // Its driver forgets a socket that timed out. Until that is collected, the server keeps the session's
+                // locks.
+                System.gc();
+            }
         }
     }
 

@@ -2,7 +2,6 @@ package dev.offprint.postgres.publisher;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import dev.offprint.core.engine.Capture;
 import dev.offprint.core.model.Alteration;
 import dev.offprint.core.model.Change;
 import dev.offprint.core.model.Name;
@@ -19,7 +18,13 @@ import org.jspecify.annotations.Nullable;
  * @param before the columns that the table had
  */
 record Marker(
-        String token, long place, long end, boolean given, Difference difference, List<Relation.Attribute> before) {
+        String token,
+        long place,
+        long end,
+        String timeline,
+        boolean given,
+        Difference difference,
+        List<Relation.Attribute> before) {
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
     @JsonSubTypes({
         @JsonSubTypes.Type(value = Gone.class, name = "gone"),
@@ -41,12 +46,12 @@ record Marker(
     record Described(Alteration alteration, @Nullable Alteration early) implements Difference {}
 
     Marker asGiven() {
-        return new Marker(token, place, end, true, difference, before);
+        return new Marker(token, place, end, timeline, true, difference, before);
     }
 
-    /** Whether the reader has gone by without meeting it, or the log ends before it: a failover has lost the message. */
-    boolean isMissing(Capture.Bounds log) {
-        return !given && (log.released() >= end || log.end() < place);
+    /** Whether the reader has gone by without meeting it, or a failover may have lost its message. */
+    boolean isMissing(long released, String timelineNow) {
+        return !given && (released >= end || !timelineNow.equals(timeline));
     }
 
     Change change(Name table) {

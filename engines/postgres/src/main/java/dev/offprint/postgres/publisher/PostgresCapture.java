@@ -19,8 +19,10 @@ import dev.offprint.postgres.codec.Encodings;
 import dev.offprint.postgres.connect.Connections;
 import dev.offprint.postgres.connect.Line;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -101,18 +103,24 @@ final class PostgresCapture implements Capture {
 
     /** Returns whether there was anything to do. Each step lets go of the connection, which the log reader shares. */
     private boolean setUp(Collection<Demand> demands) {
-        List<Step> steps = plan(demands);
-        for (Step step : steps) {
+        Deque<Step> steps = new ArrayDeque<>(plan(demands));
+        boolean any = !steps.isEmpty();
+        while (!steps.isEmpty()) {
+            Step step = steps.remove();
             try {
                 control.run(step::run);
             } catch (ReplicationException e) {
+                if (e.isTransient()) {
+                    throw e;
+                }
                 // It may be done already, by a try whose answer was lost with its connection.
-                if (e.isTransient() || plan(demands).stream().map(Step::purpose).anyMatch(step.purpose()::equals)) {
+                steps = new ArrayDeque<>(plan(demands));
+                if (steps.stream().map(Step::purpose).anyMatch(step.purpose()::equals)) {
                     throw e;
                 }
             }
         }
-        return !steps.isEmpty();
+        return any;
     }
 
     private List<Step> plan(Collection<Demand> demands) {
@@ -176,7 +184,7 @@ final class PostgresCapture implements Capture {
     }
 
     private void settleMarkers() {
-        watch.settle(sql -> Slots.bounds(server, sql, name(sql)));
+        watch.settle(sql -> Slots.bounds(server, sql, name(sql)).released());
     }
 
     @Override

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.offprint.core.Ids;
 import dev.offprint.core.ReplicationException;
-import dev.offprint.core.engine.Capture;
 import dev.offprint.core.engine.Demand;
 import dev.offprint.core.model.Change;
 import dev.offprint.core.model.Name;
@@ -33,6 +32,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -119,8 +119,11 @@ final class SchemaWatch {
         return relation.partition() ? "" : state;
     }
 
-    /** Whether a look would find a difference. It changes nothing. */
+    /** Whether a look would find a difference, or has found one that the reader hasn't met. It changes nothing. */
     synchronized boolean differs() {
+        if (tables.values().stream().flatMap(table -> table.markers().stream()).anyMatch(marker -> !marker.given())) {
+            return true;
+        }
         List<Relation> known = tables.values().stream()
                 .filter(table -> !table.isRetired())
                 .map(Watched::relation)
@@ -160,18 +163,19 @@ final class SchemaWatch {
     }
 
     /** Forgets the markers that the log won't give again, and replaces those that it has lost, since no look would find theirs again. */
-    synchronized void settle(Function<Sql, Capture.Bounds> bounds) {
+    synchronized void settle(ToLongFunction<Sql> slot) {
         if (tables.values().stream().allMatch(table -> table.markers().isEmpty())) {
             return;
         }
-        // Asked under the lock, so that no marker is newer than the answer.
-        Capture.Bounds log = control.get(bounds);
+        long released = control.get(slot::applyAsLong);
+        String timeline = control.get(SchemaWatch::timeline);
+        Predicate<Marker> missing = marker -> marker.isMissing(released, timeline);
         for (Watched table : List.copyOf(tables.values())) {
-            if (table.markers().stream().anyMatch(marker -> marker.isMissing(log))) {
+            if (table.markers().stream().anyMatch(missing)) {
                 save(control.get(
-                        sql -> table.withMarkers(marker -> marker.isMissing(log) ? again(sql, marker) : marker)));
+                        sql -> table.withMarkers(marker -> missing.test(marker) ? again(sql, marker) : marker)));
             } else if (!table.markers().isEmpty()
-                    && table.markers().stream().allMatch(marker -> marker.end() <= log.released())) {
+                    && table.markers().stream().allMatch(marker -> marker.end() <= released)) {
                 if (table.isRetired()) {
                     forget(table);
                 } else {
@@ -275,6 +279,10 @@ final class SchemaWatch {
         return Slots.place(sql.string("select pg_current_wal_flush_lsn()"));
     }
 
+    private static String timeline(Sql sql) {
+        return sql.string("select left(pg_walfile_name(pg_current_wal_insert_lsn()), 8)");
+    }
+
     private List<Demand> look(Sql sql, List<Watched> watched) {
         List<Watched> active =
                 watched.stream().filter(table -> !table.isRetired()).toList();
@@ -346,7 +354,13 @@ final class SchemaWatch {
         String token = Ids.random();
         long place = emit(sql, token);
         return new Marker(
-                token, place, Slots.place(sql.string("select pg_current_wal_insert_lsn()")), false, difference, before);
+                token,
+                place,
+                Slots.place(sql.string("select pg_current_wal_insert_lsn()")),
+                timeline(sql),
+                false,
+                difference,
+                before);
     }
 
     /** Rows and later descriptions may have passed meanwhile, so a description can't be followed in place any more. */
