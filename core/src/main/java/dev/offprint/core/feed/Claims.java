@@ -57,7 +57,23 @@ final class Claims {
 
     /** For a log that is begun anew, whose places may be smaller. */
     synchronized void restart() {
-        since.all().keySet().forEach(key -> since.put(key, 0L));
+        after("", table -> true).forEach(table -> since.put(key(table), 0L));
+    }
+
+    /** Precedes the end of every table's capture. */
+    synchronized void disown() {
+        since.names().forEach(since::remove);
+    }
+
+    /**
+     * Precedes the end of the capture of the tables that {@link #keep} will let go, so that no copy of them is trusted if that is
+     * interrupted. Returns the others.
+     */
+    synchronized Set<Name> disown(String subscription, Predicate<Name> kept) {
+        Set<Name> left = after(subscription, kept);
+        Set<String> keys = left.stream().map(Claims::key).collect(toSet());
+        since.names().stream().filter(key -> !keys.contains(key)).forEach(since::remove);
+        return left;
     }
 
     private static String key(Name table) {
@@ -75,9 +91,7 @@ final class Claims {
         } else {
             shelf.put(subscription, new Claim(left));
         }
-        Set<String> claimed =
-                after(subscription, kept).stream().map(Claims::key).collect(toSet());
-        since.all().keySet().stream().filter(key -> !claimed.contains(key)).forEach(since::remove);
+        disown(subscription, kept);
         refresh();
     }
 

@@ -173,6 +173,7 @@ public final class Source implements Feed, AutoCloseable {
     public void forgetLostLog() {
         if (isCaptured() && reading.isLost()) {
             reading.stop();
+            claims.disown();
             capture.stop();
             forgetLog();
         }
@@ -206,7 +207,7 @@ public final class Source implements Feed, AutoCloseable {
                     e);
         }
         try {
-            Set<Name> left = claims.after(subscription, kept::contains);
+            Set<Name> left = claims.disown(subscription, kept::contains);
             if (left.isEmpty()) {
                 reading.stop();
                 capture.remove(storeId);
