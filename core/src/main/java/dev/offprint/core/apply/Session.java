@@ -343,13 +343,19 @@ final class Session {
         }
     }
 
+    /** A table that joined in the middle of a transaction would miss the commands that are done. */
+    private Position pastPart(Position position) {
+        return position.at(
+                Math.max(position.place(), subscriber.ledger().part(id).place()));
+    }
+
     private void reveal(Roster roster, @Nullable Position position, List<Copy> staged) {
         agent.report(AgentStatus.State.SNAPSHOTTING);
         Comparator<Position> byPlace = Comparator.comparingLong(Position::place);
         Position earliest = staged.stream().map(Copy::position).min(byPlace).orElseThrow();
         Position meeting = Stream.concat(
                         Stream.concat(staged.stream(), roster.live().stream()).map(Copy::position),
-                        Stream.ofNullable(position))
+                        Stream.ofNullable(position).map(this::pastPart))
                 .max(byPlace)
                 .orElseThrow();
         Optional.ofNullable(position).ifPresent(live -> feed.acknowledge(id.name(), live.place()));

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.linesOf;
 
+import dev.offprint.jdbc.Sql;
 import dev.offprint.testing.PostgresDb;
+import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
 import dev.offprint.testing.SqliteDb;
 import java.time.LocalTime;
@@ -29,6 +31,57 @@ class ArticlesTest extends Scenario<PostgresDb, PostgresDb> {
                 "insert into doc values (11, 'draft', repeat('b', 9000)); insert into keyed table doc");
         change("update doc set state = 'open'", "update keyed set id = 1");
         assertSame("doc", "keyed");
+    }
+
+    @Test
+    void anArticleWhoseDropWasInterruptedIsNotTrustedWhenItIsPutBack() {
+        change("create table t (id int primary key); create table u (like t including all)");
+        try (Sql user = publisher.connect()) {
+            user.execute("begin; lock table u in share update exclusive mode");
+            Rig.Running drop = rig.articles("t").start("drop", "s", "--article", "u", "--yes");
+            Rig.eventually(() -> assertThat(
+                            publisher.rows("select 1 from pg_locks where relation = 'u'::regclass and not granted"))
+                    .isNotEmpty());
+            drop.stop();
+        }
+        publisher.run("insert into u values (1)");
+
+        rig.articles("t", "u")
+                .offprint("sync")
+                .failed("table u was dropped from replication", "offprint reinitialize s");
+        rig.reinitialize("s");
+        change("insert into u values (2)");
+        assertSame("u");
+    }
+
+    @Test
+    void aNewArticleGetsAllOfATransactionThatIsPartlyDone() {
+        rig.option("s", "distribution", Map.of("split_commands", 2));
+        change("create table t (id int primary key, n int); insert into t values (1, 0), (2, 0)");
+        publisher.run(
+                "create table u (id int primary key, body text); insert into u select n, repeat('x', 100) from generate_series(1, 600) n");
+
+        try (Sql user = subscriber.connect()) {
+            user.execute("begin; update t set n = n where id = 2");
+            Rig.Running run =
+                    rig.option("s", "snapshot", Map.of("rate", "16KB")).run();
+            Rig.eventually(() -> assertThat(
+                            publisher.rows(
+                                    "select 1 from pg_stat_activity where datname = current_database() and query ilike 'copy %'"))
+                    .isNotEmpty());
+            publisher.run("insert into u values (0); update t set n = 1 where id = 1; update t set n = 1 where id = 2");
+            Rig.eventually(() -> assertThat(subscriber.table("t")).containsExactly("1|1", "2|0"));
+            Rig.eventually(() -> assertThat(
+                            subscriber.rows("select lower(body::json->>'state') from offprint.copy where aside = 1"))
+                    .containsExactly("staged"));
+            run.stop();
+            // The server has the rest already, with its commit.
+            subscriber.run(
+                    "select pg_terminate_backend(pid, 10000) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'");
+        }
+
+        rig.sync();
+        assertSame("t", "u");
     }
 
     @Test
