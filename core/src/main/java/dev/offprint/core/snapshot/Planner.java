@@ -178,9 +178,12 @@ public final class Planner {
                                     copy.agent().store()),
                     "put that store back in the `data` folder, or run `offprint reinitialize %s` to take the tables over and copy them again"
                             .formatted(name));
-        } else if (vouched && previous != null && previous.state() == Copy.State.ABANDONED && !previous.again()) {
+        } else if (vouched
+                && previous != null
+                && previous.state() == Copy.State.ABANDONED
+                && (!previous.again() || previous.cut().drift().pending())) {
             problem = Finding.problem(
-                    table + " has missed changes since it was last an article, and `sync: none` copies nothing",
+                    table + " has missed changes, and `sync: none` copies nothing",
                     "bring it up to date and run `offprint reinitialize %s --article %s`, or use `sync: automatic`"
                             .formatted(name, article.arrival()));
         } else if (vouched) {

@@ -85,6 +85,22 @@ class ArticlesTest extends Scenario<PostgresDb, PostgresDb> {
     }
 
     @Test
+    void aTableThatWaitsForANewCopyIsNotTakenAsItIs() {
+        change("create table t (id int primary key, body varchar(20)); insert into t values (1, 'some words')");
+        publisher.run("alter table t alter body type varchar(20) using upper(body)");
+        rig.option("s", "snapshot", Map.of("max_value_size", "5"))
+                .offprint("sync")
+                .failed("max_value_size");
+
+        rig.option("s", "sync", "none").offprint("sync").failed("has missed changes", "reinitialize s --article t");
+        subscriber.run("update t set body = upper(body)");
+        rig.reinitialize("s");
+        change();
+        change("insert into t values (2)");
+        assertSame("t");
+    }
+
+    @Test
     void aFilterOnTheKeyOfSmallRowsLogsNoMore() {
         rig.articles(Map.of("table", "t", "where", "id < 10"));
         change("create table t (id int primary key, n int); insert into t values (1, 0), (11, 0), (2, 0)");
