@@ -82,7 +82,7 @@ enum Fault {
                 Optional.of(new Stop("Kafka has left a transaction", false))
                         .filter(stop -> route.subscriber() == Product.KAFKA);
             case RESTORED_SUBSCRIBER ->
-                Optional.of(new Stop("restore from a backup|begun anew", false))
+                Optional.of(new Stop("restore from a backup|begun anew|was replaced since", false))
                         .filter(stop -> fresh || phase == Phase.CLEANUP);
             default -> Optional.empty();
         };
