@@ -20,6 +20,7 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +42,9 @@ record Reads(Subscription subscription, Lifetime lifetime) {
     private static final Logger LOG = LoggerFactory.getLogger(Reads.class);
     private static final int BUFFER = 1 << 16;
     private static final long BYTES_PER_COMMIT = 16 << 20;
+
+    /** A disk that takes less is full of something else, which may pass. Reading more again and again would burden the publisher. */
+    private static final long CHEAP_BYTES = 64 << 20;
 
     private Path file(Name arrival, long place) {
         return subscription.snapshot().reads().resolve(Ids.of(arrival.schema(), arrival.name(), Long.toString(place)));
@@ -61,13 +66,21 @@ record Reads(Subscription subscription, Lifetime lifetime) {
                         cut.arrival(), snapshot.layout(cut.source().name()).encoding(), rows, again);
             }
         } catch (IOException | UncheckedIOException e) {
-            throw ReplicationException.stop(
+            throw new ReplicationException(
+                    keptBytes() < CHEAP_BYTES ? ReplicationException.Kind.UNREACHABLE : ReplicationException.Kind.STOP,
                     "can't keep the rows of table " + cut.source().name() + " in "
                             + subscription.snapshot().reads() + " (" + e + "); set `snapshot.folder` to one with room",
                     e);
         } catch (ReplicationException e) {
             throw e.during("reading table " + cut.source().name());
         }
+    }
+
+    private long keptBytes() {
+        return Stream.ofNullable(subscription.snapshot().reads().toFile().listFiles())
+                .flatMap(Stream::of)
+                .mapToLong(File::length)
+                .sum();
     }
 
     private static void write(Row row, DataOutputStream out) {

@@ -17,6 +17,8 @@ import dev.offprint.testing.Messages;
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
 import dev.offprint.testing.SqliteDb;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -131,6 +133,26 @@ class FaultsTest {
             });
 
             Rig.eventually(() -> assertThat(copy.table("t")).containsExactly("1|2"));
+        }
+    }
+
+    @Test
+    void aSnapshotForEventsWaitsUntilItsFolderCanBeWritten() throws IOException {
+        try (SqliteDb db = SqliteDb.publisher();
+                Rig rig = new Rig(db, db).server("sub", "jsonl:lines");
+                Messages messages = new Messages()) {
+            db.run("create table t (id int primary key); insert into t values (1)");
+            Path obstacle = Files.createFile(Files.createDirectory(rig.data()).resolve("snapshots"));
+            rig.run();
+            Rig.eventually(() -> assertThat(messages.containing("can't keep the rows of table t"))
+                    .isNotEmpty());
+
+            Files.delete(obstacle);
+            rig.await();
+
+            assertThat(rig.file().resolveSibling("lines/s-000001.jsonl"))
+                    .content()
+                    .containsOnlyOnce("\"after\":{\"id\":1}");
         }
     }
 
