@@ -75,6 +75,10 @@ public record Relation(
         return (partitioned ? "" : "only ") + Quoting.qualified(name);
     }
 
+    public Relation heldBy(List<Leaf> others) {
+        return new Relation(oid, name, partitioned, partition, numbered, rules, identity, attributes, keys, others);
+    }
+
     /** Whether it has the same description as the other. */
     public boolean isDefinedLike(Relation other) {
         return name.equals(other.name)

@@ -174,6 +174,14 @@ final class Describer {
         return sql.first(STATE, row -> row.getString(1)).orElse("");
     }
 
+    /** Whether a transaction has written a notice and can't be seen yet. Unlike a dump, which locks the secret too, it has a number. */
+    static boolean isAtWork(Sql sql) {
+        return sql.exists("""
+                select from pg_locks secret join pg_locks own using (virtualtransaction)
+                where secret.relation = to_regclass(?) and own.locktype = 'transactionid'
+                  and secret.database = (select oid from pg_database where datname = current_database())""", SECRET);
+    }
+
     static Optional<String> secret(Sql sql) {
         return state(sql).isEmpty()
                 ? Optional.empty()

@@ -28,6 +28,7 @@ final class Notices {
     private final Map<String, Notice.Kind> rewrites = new HashMap<>();
 
     private @Nullable String secret;
+    private int transaction;
 
     Notices(SchemaWatch watch, Control control, Consumer<Change> changes) {
         this.watch = watch;
@@ -35,7 +36,8 @@ final class Notices {
         this.changes = changes;
     }
 
-    void beginTransaction() {
+    void beginTransaction(int number) {
+        transaction = number;
         if (!rewrites.isEmpty()) {
             rewrites.clear();
         }
@@ -53,7 +55,7 @@ final class Notices {
         Notice notice = Json.readWhole(message.substring(secret.length()), Notice.class);
         boolean known = !watch.tablesOf(notice.table()).isEmpty();
         if (known || notice.kind() == Notice.Kind.REWRITTEN || notice.kind() == Notice.Kind.CONVERTED) {
-            watch.tablesOf(notice.table(), commit).stream()
+            watch.tablesOf(notice.table(), transaction).stream()
                     .filter(table -> commit < table.retiredAt())
                     .forEach(table -> accept(notice, table, commit));
         }

@@ -101,8 +101,8 @@ final class PgOutput {
                 committedMicros = in.getLong();
                 transaction = in.getInt();
                 inTransaction = true;
-                notices.beginTransaction();
-                watch.lookAtLabels(commitStart);
+                notices.beginTransaction(transaction);
+                watch.lookAtLabels(transaction);
                 // A table that is captured now may have been described long ago, and won't be again.
                 if (watchVersion != watch.version()) {
                     watchVersion = watch.version();
@@ -233,7 +233,7 @@ final class PgOutput {
         int leaf = in.getInt();
         Name table = Quoting.name(text(in), text(in));
         in.get();
-        List<Watched> tables = watch.tablesOf(Integer.toUnsignedLong(leaf), commitStart);
+        List<Watched> tables = watch.tablesOf(Integer.toUnsignedLong(leaf), transaction);
         List<Slot> columns = new ArrayList<>();
         List<String> identity = new ArrayList<>();
         for (int left = in.getShort(); left > 0; left--) {
@@ -297,7 +297,7 @@ final class PgOutput {
                     .filter(leaves::contains)
                     .findFirst()
                     .orElseThrow();
-            boolean whole = watch.tablesOf(any, commitStart).stream()
+            boolean whole = watch.tablesOf(any, transaction).stream()
                     .filter(table -> table.key().equals(outlet.table().key()))
                     .flatMap(table -> table.relation().leaves().stream())
                     .allMatch(leaf -> leaves.contains(leaf.oid()) || cameLater(leaf));
@@ -326,8 +326,10 @@ final class PgOutput {
         if (size != in.remaining()) {
             throw damaged("isn't as long as it says");
         }
-        if (transactional && size > 0 && prefix.equals(SchemaWatch.MARKER_PREFIX)) {
-            watch.marked(new String(in.array(), in.position(), size, UTF_8)).ifPresent(sink::change);
+        if (transactional && size > 0 && prefix.equals(Markers.PREFIX)) {
+            watch.markers()
+                    .meet(new String(in.array(), in.position(), size, UTF_8))
+                    .ifPresent(sink::change);
             outlets.clear();
         } else if (transactional && prefix.equals(Describer.PREFIX)) {
             notices.accept(new String(in.array(), in.position(), size, UTF_8), commitStart);

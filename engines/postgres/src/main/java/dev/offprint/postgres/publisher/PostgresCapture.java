@@ -146,7 +146,7 @@ final class PostgresCapture implements Capture {
                     : "NOEXPORT_SNAPSHOT";
             long place = Slots.create(server, replication.sql(), name + " LOGICAL pgoutput " + options, lifetime)
                     .place();
-            watch.startAt(place);
+            watch.markers().startAt(place);
             return new Bookmark(place, "");
         }
     }
@@ -173,7 +173,9 @@ final class PostgresCapture implements Capture {
     @Override
     public void watch() {
         List<Demand> unfit = watch.lookAtAll();
-        settleMarkers();
+        watch.markers()
+                .settle(() ->
+                        control.get(sql -> Slots.bounds(server, sql, name(sql))).released());
         try {
             if (!unfit.isEmpty() && setUp(unfit)) {
                 watch.lookAtAll();
@@ -183,13 +185,9 @@ final class PostgresCapture implements Capture {
         }
     }
 
-    private void settleMarkers() {
-        watch.settle(sql -> Slots.bounds(server, sql, name(sql)).released());
-    }
-
     @Override
     public long mark() {
-        return control.get(sql -> SchemaWatch.emit(sql, ""));
+        return control.get(sql -> Markers.emit(sql, ""));
     }
 
     @Override
@@ -205,7 +203,7 @@ final class PostgresCapture implements Capture {
         try {
             // A change from before the snapshot whose marker comes after it would stop the new copy for nothing.
             watch.lookAtAll();
-            if (watch.hasLossAfter(snapshot.place(), tables)) {
+            if (watch.markers().hasLossAfter(snapshot.place(), tables)) {
                 throw ReplicationException.busy("a table was altered as its snapshot began");
             }
             mark();
@@ -255,7 +253,7 @@ final class PostgresCapture implements Capture {
             Encoding encoding = needsText ? Encodings.TEXT : Encodings.of(watch.types());
             stream.start(name, encoding);
             Bounds bounds = bounds(stored);
-            settleMarkers();
+            watch.markers().settle(bounds::released);
             sink.start(bounds, () -> "");
             stream.read(new PgOutput(encoding, watch, control, sink), sink);
         } catch (PgOutput.NeedsText e) {
