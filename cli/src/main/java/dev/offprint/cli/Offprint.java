@@ -145,10 +145,16 @@ public final class Offprint {
         }
         Logging.setLevel(verbose ? Level.DEBUG : Level.INFO);
         try {
-            return command.run(this);
+            int code = command.run(this);
+            if (terminal.out().checkError()) {
+                throw ReplicationException.stop(Terminal.UNWRITABLE);
+            }
+            return code;
         } catch (RuntimeException | OutOfMemoryError thrown) {
             ReplicationException failure = ReplicationException.of(thrown);
-            terminal.err().println("offprint: " + (terminal.lifetime().hasEnded() ? "interrupted" : failure.message()));
+            terminal.err()
+                    .println("offprint: "
+                            + (terminal.lifetime().hasEnded() ? command.interruption(failure) : failure.message()));
             if (verbose) {
                 thrown.printStackTrace(terminal.err());
             }

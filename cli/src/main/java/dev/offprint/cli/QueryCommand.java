@@ -75,6 +75,12 @@ final class QueryCommand implements Subcommand {
         }
     }
 
+    /** It may have struck a commit. */
+    @Override
+    public String interruption(ReplicationException failure) {
+        return "interrupted: " + failure.message();
+    }
+
     private int once(QueryShell.Runner runner, ResultPrinter printer, Terminal terminal) {
         try {
             String script = sql != null ? sql : new String(terminal.in().readAllBytes(), UTF_8);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 abstract sealed class ResultPrinter implements Transcript {
     private static final int ROWS_PER_FLUSH = 1000;
 
-    /** Whoever read the pipe has had enough. */
+    /** Whoever read the pipe has had enough, or the disk is full. */
     private static final class Unread extends RuntimeException {}
 
     final Terminal terminal;
@@ -39,7 +39,7 @@ abstract sealed class ResultPrinter implements Transcript {
         try {
             script.run();
         } catch (Unread e) {
-            throw ReplicationException.stop("standard output was closed, so the rest wasn't run", e);
+            throw ReplicationException.stop(Terminal.UNWRITABLE + ", so the rest wasn't run", e);
         } finally {
             terminal.out().flush();
         }
@@ -60,7 +60,9 @@ abstract sealed class ResultPrinter implements Transcript {
     /** It says so beside the results, where they are for programs. */
     @Override
     public void done(Outcome.Done done) {
-        terminal.out().flush();
+        if (terminal.out().checkError()) {
+            throw new Unread();
+        }
         if (!done.verb().equals(Transcript.SELECT)) {
             (this instanceof AsTable ? terminal.out() : terminal.err()).println(done.summary());
         }

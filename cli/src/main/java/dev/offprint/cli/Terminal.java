@@ -17,6 +17,8 @@ import java.util.Optional;
 
 /** Where a command reads and prints, and the lifetime that a signal ends. */
 public record Terminal(InputStream in, PrintWriter out, PrintWriter err, Lifetime lifetime) {
+    static final String UNWRITABLE = "standard output can't be written (it was closed, or its disk is full)";
+
     /** Asks before something is destroyed. With nobody there to answer, the answer is no. */
     void confirm(String question) {
         try {

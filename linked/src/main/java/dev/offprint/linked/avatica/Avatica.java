@@ -31,8 +31,9 @@ public final class Avatica implements AutoCloseable {
         clients = new Clients(sessions, lifetime);
     }
 
-    public Answer answer(Visitor visitor, byte[] request) {
-        LocalService service = new LocalService(new LinkedMeta(clients, visitor));
+    /** The identity is the same only for a request that is sent again for want of an answer, and empty if that can't be told. */
+    public Answer answer(Visitor visitor, byte[] request, String identity) {
+        LocalService service = new LocalService(new LinkedMeta(clients, visitor, identity));
         if (request.length > 0 && request[0] == '{') {
             Handler.HandlerResponse<String> response = new JsonHandler(service, NoopMetricsSystem.getInstance()) {
                 @Override

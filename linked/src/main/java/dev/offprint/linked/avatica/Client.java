@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import org.apache.calcite.avatica.Meta;
 import org.jspecify.annotations.Nullable;
 
 /** One connection of a driver: its session, its statements and their open results. Its requests take turns. */
@@ -23,6 +24,8 @@ final class Client {
         final String sql;
         final long mostRows;
         final Lifetime lifetime;
+        final Once<Meta.ExecuteResult> executed = new Once<>();
+        final Once<Meta.ExecuteBatchResult> batch = new Once<>();
 
         @Nullable
         Frames result;
@@ -43,6 +46,8 @@ final class Client {
 
     final LinkedSession session;
     final Lifetime lifetime;
+    final Once<Optional<String>> committed = new Once<>();
+    final Once<Meta.ConnectionProperties> synced = new Once<>();
     boolean autoCommit = true;
     boolean readOnly;
     private final ReentrantLock turn = new ReentrantLock();

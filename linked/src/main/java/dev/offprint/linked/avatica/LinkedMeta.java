@@ -22,8 +22,12 @@ import org.apache.calcite.avatica.remote.TypedValue;
 
 /** A driver's statements and transactions, for one request. The properties that a client connects with are ignored. */
 final class LinkedMeta extends Listings implements ProtobufMeta {
-    LinkedMeta(Clients clients, Visitor visitor) {
+    private final String request;
+
+    /** @param request as for {@link Once#answer} */
+    LinkedMeta(Clients clients, Visitor visitor, String request) {
         super(clients, visitor);
+        this.request = request;
     }
 
     @Override
@@ -39,22 +43,26 @@ final class LinkedMeta extends Listings implements ProtobufMeta {
     @Override
     public ConnectionProperties connectionSync(ConnectionHandle connection, ConnectionProperties wanted) {
         ConnectionPropertiesImpl given = new ConnectionPropertiesImpl().merge(wanted);
-        return serve(connection.id, client -> {
-            boolean autoCommit = requireNonNullElse(given.isAutoCommit(), client.autoCommit);
-            boolean ends = autoCommit && !client.autoCommit;
-            client.autoCommit = autoCommit;
-            client.readOnly = requireNonNullElse(given.isReadOnly(), client.readOnly);
-            if (ends) {
-                var unused = client.session.commit(client.lifetime);
-            }
-            return new ConnectionPropertiesImpl(
-                    client.autoCommit, client.readOnly, Connection.TRANSACTION_READ_COMMITTED, null, null);
-        });
+        return serve(
+                connection.id,
+                client -> client.synced.answer(request, () -> {
+                    boolean autoCommit = requireNonNullElse(given.isAutoCommit(), client.autoCommit);
+                    boolean ends = autoCommit && !client.autoCommit;
+                    client.autoCommit = autoCommit;
+                    client.readOnly = requireNonNullElse(given.isReadOnly(), client.readOnly);
+                    if (ends) {
+                        var unused = client.session.commit(client.lifetime);
+                    }
+                    return new ConnectionPropertiesImpl(
+                            client.autoCommit, client.readOnly, Connection.TRANSACTION_READ_COMMITTED, null, null);
+                }));
     }
 
     @Override
     public void commit(ConnectionHandle connection) {
-        var unused = serve(connection.id, client -> client.session.commit(client.lifetime));
+        var unused = serve(
+                connection.id,
+                client -> client.committed.answer(request, () -> client.session.commit(client.lifetime)));
     }
 
     @Override
@@ -157,10 +165,21 @@ final class LinkedMeta extends Listings implements ProtobufMeta {
     @Override
     public ExecuteResult prepareAndExecute(
             StatementHandle statement, String sql, long mostRows, int firstRows, PrepareCallback callback) {
-        return serve(statement.connectionId, client -> {
-            Client.Slot slot = client.slot(statement.id);
-            return answer(statement, slot, sql, run(client, slot, sql, List.of()), mostRows, firstRows);
-        });
+        return serve(statement.connectionId, client -> execute(client, statement, sql, List.of(), mostRows, firstRows));
+    }
+
+    /** A query may run again, which spares keeping its first rows. */
+    private ExecuteResult execute(
+            Client client,
+            StatementHandle statement,
+            String sql,
+            List<TypedValue> parameters,
+            long mostRows,
+            int firstRows) {
+        Client.Slot slot = client.slot(statement.id);
+        return slot.executed.answer(
+                Script.reads(sql) ? "" : request,
+                () -> answer(statement, slot, sql, run(client, slot, sql, parameters), mostRows, firstRows));
     }
 
     @Override
@@ -174,13 +193,8 @@ final class LinkedMeta extends Listings implements ProtobufMeta {
     public ExecuteResult execute(StatementHandle statement, List<TypedValue> parameters, int firstRows) {
         return serve(statement.connectionId, client -> {
             Client.Slot slot = client.slot(statement.id);
-            return answer(
-                    statement,
-                    slot,
-                    slot.sql,
-                    run(client, slot, slot.sql, requireNonNullElse(parameters, List.of())),
-                    slot.mostRows,
-                    firstRows);
+            return execute(
+                    client, statement, slot.sql, requireNonNullElse(parameters, List.of()), slot.mostRows, firstRows);
         });
     }
 
@@ -209,20 +223,25 @@ final class LinkedMeta extends Listings implements ProtobufMeta {
 
     @Override
     public ExecuteBatchResult prepareAndExecuteBatch(StatementHandle statement, List<String> statements) {
-        return serve(
-                statement.connectionId,
-                client -> new ExecuteBatchResult(statements.stream()
-                        .mapToLong(sql -> count(client, client.slot(statement.id), sql, List.of()))
-                        .toArray()));
+        return serve(statement.connectionId, client -> {
+            Client.Slot slot = client.slot(statement.id);
+            return slot.batch.answer(
+                    request,
+                    () -> new ExecuteBatchResult(statements.stream()
+                            .mapToLong(sql -> count(client, slot, sql, List.of()))
+                            .toArray()));
+        });
     }
 
     @Override
     public ExecuteBatchResult executeBatch(StatementHandle statement, List<List<TypedValue>> rows) {
         return serve(statement.connectionId, client -> {
             Client.Slot slot = client.slot(statement.id);
-            return new ExecuteBatchResult(rows.stream()
-                    .mapToLong(parameters -> count(client, slot, slot.sql, parameters))
-                    .toArray());
+            return slot.batch.answer(
+                    request,
+                    () -> new ExecuteBatchResult(rows.stream()
+                            .mapToLong(parameters -> count(client, slot, slot.sql, parameters))
+                            .toArray()));
         });
     }
 

@@ -111,6 +111,19 @@ public final class Enlistment {
             all.forEach(this::commitAlone);
             return Optional.empty();
         }
+        try {
+            return commitTogether(all, lifetime, leaving);
+        } catch (ReplicationException e) {
+            // Whoever is told of a failure will do the work again.
+            if (all.stream().anyMatch(Branch::wasTold)) {
+                return Optional.of(
+                        "committed, but recovery has yet to finish transaction " + id() + ": " + e.message());
+            }
+            throw e;
+        }
+    }
+
+    private Optional<String> commitTogether(List<Branch> all, Lifetime lifetime, Runnable leaving) {
         log.claiming(id(), () -> {
             log.intend(
                     id(),

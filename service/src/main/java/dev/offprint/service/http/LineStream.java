@@ -3,6 +3,7 @@ package dev.offprint.service.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.offprint.core.Lifetime;
+import dev.offprint.core.ReplicationException;
 import dev.offprint.core.Threads;
 import dev.offprint.service.access.Denial;
 import dev.offprint.service.operations.Operation;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends an answer of lines as they come. An empty line says only that the connection lives. A failure after the first
- * line breaks the connection, so that no client takes a part for the whole.
+ * line breaks the connection unless a line can say so, so that no client takes a part for the whole.
  */
 final class LineStream {
     private static final Duration FLUSH_EVERY = Duration.ofMillis(100);
@@ -54,6 +56,14 @@ final class LineStream {
         } catch (RuntimeException e) {
             if (out == null) {
                 throw e;
+            }
+            Optional<String> last = e instanceof ReplicationException known && !lifetime.hasEnded()
+                    ? lines.failure(known)
+                    : Optional.empty();
+            if (last.isPresent()) {
+                write(last.get());
+                push();
+                return;
             }
             ServletContextRequest.getServletContextRequest(context.req())
                     .getServletChannel()

@@ -1,5 +1,7 @@
 package dev.offprint.service.linked;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.linked.avatica.Avatica;
@@ -24,6 +26,9 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class AvaticaFace implements Face {
     private static final String PATH = "/avatica";
 
+    /** Requests have no number, so each answer sets a new cookie. The same cookie and body mean that no answer has arrived. */
+    private static final String TURN = "offprint-turn";
+
     /** A password that was right, for as long as its login keeps this hash. */
     private record Proved(String hash, String digest) {}
 
@@ -46,9 +51,12 @@ public final class AvaticaFace implements Face {
                         .result(e.message());
                 return;
             }
+            byte[] request = Api.body(context);
+            String turn = context.cookie(TURN);
             Avatica.Answer answer = made.computeIfAbsent(PATH, absent -> new Avatica(office.linked()::open, lifetime))
-                    .answer(visitor, Api.body(context));
+                    .answer(visitor, request, turn == null ? "" : Codes.digest(turn + new String(request, ISO_8859_1)));
             context.status(answer.status())
+                    .header("Set-Cookie", TURN + "=" + Codes.random())
                     .contentType("application/octet-stream")
                     .res()
                     .setContentLength(answer.body().length);

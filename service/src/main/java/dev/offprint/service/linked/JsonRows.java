@@ -56,12 +56,31 @@ public final class JsonRows implements Transcript {
     private boolean begun;
     private int width;
 
-    public JsonRows(Consumer<String> out) {
+    private JsonRows(Consumer<String> out) {
         this.out = out;
     }
 
-    /** Sends what a script gives. A failure is thrown only if no result has begun. */
-    public void send(Consumer<Transcript> script) {
+    /** The lines that a script gives. */
+    public static Operation.Lines of(Consumer<Transcript> script) {
+        return new Operation.Lines() {
+            @Override
+            public void each(Consumer<String> line) {
+                new JsonRows(line).send(script);
+            }
+
+            @Override
+            public Optional<String> failure(ReplicationException cause) {
+                return Optional.of(error(cause));
+            }
+        };
+    }
+
+    private static String error(ReplicationException cause) {
+        return Json.write(new Line(null, null, null, null, cause.message()));
+    }
+
+    /** A failure is thrown only if no result has begun. */
+    private void send(Consumer<Transcript> script) {
         try {
             script.accept(this);
         } catch (ReplicationException e) {
@@ -69,7 +88,7 @@ public final class JsonRows implements Transcript {
                 // Those before it may have committed.
                 throw held.isEmpty() ? e : e.during("statement " + (held.size() + 1));
             }
-            held.add(Json.write(new Line(null, null, null, null, e.message())));
+            held.add(error(e));
         }
         held.forEach(out);
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.service.access.Role;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -50,6 +51,11 @@ public record Operation<I extends Record, O>(
     /** An answer of any length. The work is done as it is asked for, and may still fail. */
     public interface Lines {
         void each(Consumer<String> line);
+
+        /** The line that reports a failure once it is too late for a status. Without one, the connection is broken. */
+        default Optional<String> failure(ReplicationException cause) {
+            return Optional.empty();
+        }
     }
 
     public static final TypeReference<Done> DONE = new TypeReference<>() {};

@@ -161,8 +161,7 @@ public final class Querying {
                 .flatMap(List::stream)
                 .map(JsonRows::parameter)
                 .toList();
-        return lines -> new JsonRows(lines)
-                .send(transcript -> transcript.playWhole(session, query.sql(), parameters, call.lifetime()));
+        return JsonRows.of(transcript -> transcript.playWhole(session, query.sql(), parameters, call.lifetime()));
     }
 
     private static Recovery recovery(Call call) {

@@ -8,14 +8,21 @@ import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Server;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.mysql.connect.Sessions;
+import dev.offprint.service.access.Role;
 import dev.offprint.testing.Db;
 import dev.offprint.testing.JdbcDb;
 import dev.offprint.testing.MysqlDb;
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
+import dev.offprint.testing.Served;
 import dev.offprint.testing.SqliteDb;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -81,6 +88,48 @@ class LostAnswerTest {
                 rig.offprint("drop", "--all", "--yes").succeeded();
                 assertThat(copy.offprintObjects()).isEmpty();
             }
+        }
+    }
+
+    @Test
+    void whatAvaticasDriverSendsAgainIsDoneOnce() throws SQLException {
+        try (PostgresDb db = PostgresDb.subscriber();
+                Rig rig = new Rig(db, db)
+                        .without("s")
+                        .set("publications", Map.of())
+                        .serverOption("pub", "other_logins", "fixed")
+                        .serverOption(
+                                "pub",
+                                "fixed_account",
+                                Map.of(
+                                        "user",
+                                        "postgres",
+                                        "password",
+                                        db.server().password()));
+                Served served = Served.listening(rig);
+                Knife execution = new Knife(1, "ExecuteResponse", Knife.Stroke.LOSES_THE_ANSWER);
+                Knife refusal = new Knife(1, "ErrorResponse", Knife.Stroke.LOSES_THE_ANSWER)) {
+            db.run("create table t (n int unique deferrable initially deferred)", "insert into t values (0)");
+            String url =
+                    "jdbc:avatica:remote:url=%s/avatica;serialization=protobuf;authentication=BASIC;avatica_user=ann;avatica_password=%s"
+                            .formatted(execution.around(refusal.around(served.url())), served.login("ann", Role.ADMIN));
+            try (Connection connection = DriverManager.getConnection(url);
+                    Statement statement = connection.createStatement()) {
+                execution.raise();
+                for (int time = 0; time < 3; time++) {
+                    assertThat(statement.executeUpdate("update pub.t set n = n + 1"))
+                            .isOne();
+                }
+                connection.setAutoCommit(false);
+                statement.executeUpdate("insert into pub.t values (3)");
+                refusal.raise();
+                assertThatThrownBy(connection::commit).hasMessageContaining("duplicate");
+            }
+            for (Knife knife : List.of(execution, refusal)) {
+                knife.lower();
+                assertThat(knife.hasCut()).isTrue();
+            }
+            assertThat(db.table("t")).containsExactly("3");
         }
     }
 }

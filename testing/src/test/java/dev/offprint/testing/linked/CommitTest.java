@@ -143,4 +143,15 @@ class CommitTest extends Scenario<PostgresDb, MysqlDb> {
         rig.offprint("query", transfer(2)).failed("server \"east\" can't prepare", "max_prepared_transactions");
         assertThat(balances(2)).isEqualTo("100 100");
     }
+
+    @Test
+    void aSignalDuringACommitSaysThatItMayHaveCommitted() {
+        publisher.run(
+                "create function slow() returns trigger language plpgsql as $$ begin perform pg_sleep(60); return null; end $$",
+                "create constraint trigger slow after update on account initially deferred for each row execute function slow()");
+        Rig.Running query = rig.start("query", "update east.account set balance = 90 where id = 0");
+        Rig.eventually(() -> assertThat(publisher.rows("select 1 from pg_stat_activity where wait_event = 'PgSleep'"))
+                .hasSize(1));
+        query.stop().failed("interrupted", "unknown whether the transaction has committed");
+    }
 }
