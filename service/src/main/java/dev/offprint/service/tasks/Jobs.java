@@ -1,6 +1,7 @@
 package dev.offprint.service.tasks;
 
 import dev.offprint.core.Folders;
+import dev.offprint.core.Ids;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.core.config.Amounts;
@@ -65,7 +66,7 @@ public final class Jobs {
             if (task.job() instanceof Task.Statements statements) {
                 rows.set(execute(statements, lifetime));
             } else {
-                backUp((Task.Backup) task.job(), lifetime);
+                backUp(task.name(), (Task.Backup) task.job(), lifetime);
             }
             run.end(null);
             return List.of(
@@ -113,11 +114,15 @@ public final class Jobs {
         }
     }
 
-    private void backUp(Task.Backup backup, Lifetime lifetime) {
-        store.backUp(backup.folder().resolve(STAMP.format(clock.instant())), lifetime);
+    /** It deletes no backup of another task or store, nor one that has been put to use as a store. */
+    private void backUp(String task, Task.Backup backup, Lifetime lifetime) {
+        String own = "-" + Ids.of(store.id(), task).substring(0, 8);
+        store.backUp(backup.folder().resolve(STAMP.format(clock.instant()) + own), lifetime);
         try (Stream<Path> files = Files.list(backup.folder())) {
-            files.filter(file -> file.getFileName().toString().matches("offprint-\\d{8}T\\d{9}Z")
-                            && EmbeddedStore.exists(file))
+            Folders.sync(backup.folder());
+            files.filter(file -> file.getFileName().toString().matches("offprint-\\d{8}T\\d{9}Z" + own)
+                            && EmbeddedStore.exists(file)
+                            && !EmbeddedStore.wasUsed(file))
                     .sorted(Comparator.reverseOrder())
                     .skip(backup.keep())
                     .toList()

@@ -13,6 +13,7 @@ import dev.offprint.testing.Rig;
 import dev.offprint.testing.Scenario;
 import dev.offprint.testing.Served;
 import dev.offprint.testing.SetClock;
+import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -161,5 +162,20 @@ class TasksTest extends Scenario<PostgresDb, PostgresDb> {
         rig.offprint("tasks", "run", "copy", "--wait").succeeded();
         rig.offprint("tasks", "run", "copy", "--wait").succeeded();
         assertThat(rig.file().resolveSibling("backups").toFile().list()).hasSize(1);
+    }
+
+    @Test
+    void aBackupDeletesNoneOfAnotherTaskNorOneThatWasRestored() throws IOException {
+        publisher.run("create table t (id int primary key)");
+        rig.set("tasks", Map.of("one", Map.of("backup", "backups", "keep", 1), "all", Map.of("backup", "backups")));
+        rig.sync();
+        File folder = rig.file().resolveSibling("backups").toFile();
+        rig.offprint("tasks", "run", "one").succeeded();
+        File restored = folder.listFiles()[0];
+        rig.set("data", restored.toString()).sync();
+        for (String task : List.of("all", "all", "one", "one")) {
+            rig.offprint("tasks", "run", task).succeeded();
+        }
+        assertThat(folder.listFiles()).contains(restored).hasSize(4);
     }
 }

@@ -102,6 +102,11 @@ public final class EmbeddedStore implements DistributionStore {
         });
     }
 
+    /** Whether a process has worked from it. A backup wasn't, until it is restored. */
+    public static boolean wasUsed(Path folder) {
+        return StoreLock.wasUsed(folder);
+    }
+
     @Override
     public String id() {
         return id;

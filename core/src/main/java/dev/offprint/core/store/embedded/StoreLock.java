@@ -3,6 +3,7 @@ package dev.offprint.core.store.embedded;
 import dev.offprint.core.ReplicationException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
@@ -16,6 +17,8 @@ import java.util.Set;
  * asking never makes a starting distributor lose the first.
  */
 final class StoreLock implements AutoCloseable {
+    private static final String FILE = "lock";
+
     // Closing any channel to a file drops all of the process's locks on it, so this process never opens one twice.
     private static final Set<Path> OWNED = new HashSet<>();
 
@@ -49,6 +52,10 @@ final class StoreLock implements AutoCloseable {
         }
     }
 
+    static boolean wasUsed(Path folder) {
+        return Files.exists(folder.resolve(FILE));
+    }
+
     static boolean isOwned(Path folder) {
         synchronized (OWNED) {
             try {
@@ -78,7 +85,7 @@ final class StoreLock implements AutoCloseable {
     }
 
     private static Path fileIn(Path folder) throws IOException {
-        return folder.toRealPath().resolve("lock");
+        return folder.toRealPath().resolve(FILE);
     }
 
     private static FileChannel open(Path file) throws IOException {
