@@ -218,10 +218,27 @@ record Roster(
         }
         subscriber.commit();
         Set<String> kept = aside.stream().map(Copy::id).collect(toSet());
+        List<Copy> unwanted = holdings.aside().stream()
+                .filter(copy -> !kept.contains(copy.id()))
+                .toList();
+        Set<String> unloadable = unloadable(unwanted, subscriber);
         SnapshotAgent.discard(
                 subscriber,
-                holdings.aside().stream()
-                        .filter(copy -> !kept.contains(copy.id()))
+                Stream.concat(
+                                unwanted.stream(),
+                                aside(Copy.State.EXPORTED).stream()
+                                        .filter(copy -> unloadable.contains(copy.subscription())))
                         .toList());
+    }
+
+    /** A manual snapshot is loaded whole, so one whose table is given up before then must be written anew. */
+    private static Set<String> unloadable(List<Copy> unwanted, Subscriber subscriber) {
+        Set<String> subscriptions = unwanted.stream()
+                .filter(copy -> copy.state() == Copy.State.EXPORTED
+                        && !subscriber.ledger().takeReceipt(copy))
+                .map(Copy::subscription)
+                .collect(toSet());
+        subscriber.rollback();
+        return subscriptions;
     }
 }

@@ -250,8 +250,8 @@ public final class SnapshotAgent {
             subscriber.destinations().discard(copy);
             subscriber.ledger().remove(copy);
             if (copy.state() == Copy.State.EXPORTED && subscriber.ledger().takeReceipt(copy)) {
-                // The user has loaded its rows, which the next snapshot must know for its own.
-                subscriber.ledger().put(copy.againFrom(Copy.State.ABANDONED));
+                // The user has loaded its rows, which the next snapshot must know for its own, and for outdated.
+                subscriber.ledger().put(copy.stale());
             }
             subscriber.commit();
         }

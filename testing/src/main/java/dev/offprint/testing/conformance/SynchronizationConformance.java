@@ -103,6 +103,24 @@ public interface SynchronizationConformance extends Pair {
         assertSame("t");
     }
 
+    @Test
+    default void aManualSnapshotIsWrittenAnewIfAnArticleChangesBeforeItIsLoaded() {
+        createTable();
+        publisher().run("create table other (id int primary key)", "insert into other values (1), (2)");
+        rig().articles("t", "other").option("s", "sync", "manual");
+        if (!isTaken(Db.Ability.TAKES_FILES, "writes no snapshot files")) {
+            return;
+        }
+        rig().sync();
+        rig().articles("t", Map.of("table", "other", "where", "id > 1")).sync();
+        rig().offprint("snapshot", "load", "s").succeeded();
+        change("insert into t values (3, '')");
+        rig().option("s", "sync", "none").offprint("sync").failed("has missed changes");
+        rig().option("s", "sync", "automatic").sync();
+        assertSame("t");
+        assertThat(subscriber().table("other")).containsExactly("2");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"automatic", "refresh"})
     default void thePublishersSqlAndTheRowsArriveTogetherOrNotAtAll(String sync) {
