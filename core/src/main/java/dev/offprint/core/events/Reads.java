@@ -66,8 +66,10 @@ record Reads(Subscription subscription, Lifetime lifetime) {
                         cut.arrival(), snapshot.layout(cut.source().name()).encoding(), rows, again);
             }
         } catch (IOException | UncheckedIOException e) {
+            long kept = keptBytes();
+            discard();
             throw new ReplicationException(
-                    keptBytes() < CHEAP_BYTES ? ReplicationException.Kind.UNREACHABLE : ReplicationException.Kind.STOP,
+                    kept < CHEAP_BYTES ? ReplicationException.Kind.UNREACHABLE : ReplicationException.Kind.STOP,
                     "can't keep the rows of table " + cut.source().name() + " in "
                             + subscription.snapshot().reads() + " (" + e + "); set `snapshot.folder` to one with room",
                     e);

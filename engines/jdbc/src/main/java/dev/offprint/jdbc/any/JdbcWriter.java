@@ -117,10 +117,19 @@ final class JdbcWriter extends SqlWriter {
         } catch (ReplicationException e) {
             // An update that is passed over must leave its row, and not every driver has savepoints.
             if (Sql.causeOf(e).filter(Attempts.STANDARD.isDuplicate()).isPresent()) {
-                put(old, after.length());
-                session.flush();
+                putBack(old, after.length(), e);
             }
             throw e;
+        }
+    }
+
+    private void putBack(Map<SqlColumn, Value> row, int size, ReplicationException duplicate) {
+        try {
+            put(row, size);
+            session.flush();
+        } catch (ReplicationException e) {
+            // The duplicate has spoilt the transaction. It is still the cause, but can't be passed over.
+            throw e.isTransient() ? e : ReplicationException.stop(duplicate.message(), e);
         }
     }
 
