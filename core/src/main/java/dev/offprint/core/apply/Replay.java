@@ -71,7 +71,12 @@ final class Replay {
         this.watchdog = watchdog;
         this.from = from;
         passed = from.place();
-        reader = new Intake(feed.follow(passed));
+        reader = intake();
+    }
+
+    /** A split counts commands. A transaction that the store lacks may come again with fewer, once a table has been dropped. */
+    private Intake intake() {
+        return new Intake(settings.splitCommands() > 0 ? feed.read(passed) : feed.follow(passed));
     }
 
     /** Leaves all that it applies in the subscriber's open transaction, and so can't try anything again. */
@@ -216,7 +221,7 @@ final class Replay {
         } else if (!delivery.learnsFrom(failure)) {
             care = new Care(to, transactions, Long.MAX_VALUE);
         }
-        reader = new Intake(feed.follow(passed));
+        reader = intake();
     }
 
     private ReplicationException stop(ReplicationException failure, long place) {
