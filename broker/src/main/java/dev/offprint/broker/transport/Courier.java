@@ -155,7 +155,7 @@ public final class Courier implements AutoCloseable {
         Position position = last.filter(
                         found -> !lost && found.store().equals(host.store().id()))
                 .map(Inbox.Delivered::position)
-                .filter(found -> source.gapAfter(found).isEmpty()
+                .filter(found -> source.gapFor(route.agent(), found).isEmpty()
                         && source.covers(OutboxRow.TABLE, found.place())
                         && source.keptAfter(route.agent()).isPresent())
                 .orElseGet(() -> reread(inbox, last));

@@ -171,7 +171,7 @@ final class Session {
         Optional<Position> position = subscriber.ledger().position(id);
         String gap = position.isEmpty()
                 ? "its subscriber has lost its position"
-                : feed.gapAfter(position.get()).orElse(null);
+                : feed.gapFor(id.name(), position.get()).orElse(null);
         List<Copy> broken = gap != null
                 ? roster.live()
                 : roster.live().stream()

@@ -59,6 +59,11 @@ public interface Capture {
     /** Looks for changes that the log won't show, and puts each into the log as a {@link Change}. */
     void watch();
 
+    /** The furthest place that a subscriber can have got to through this store, if the log isn't being read. */
+    default long horizon(Bookmark stored, Bounds bounds) {
+        return bounds.end();
+    }
+
     /** A place that follows every commit so far, and that the log will reach without further writes. */
     long mark();
 

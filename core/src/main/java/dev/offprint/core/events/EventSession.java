@@ -157,7 +157,7 @@ final class EventSession {
         Optional<Lineup> known = lineups.get(progress.lineup());
         Lineup lineup = known.orElse(Lineup.EMPTY);
         Optional<String> gap = foreign(progress)
-                .or(() -> feed.gapAfter(progress.position()))
+                .or(() -> feed.gapFor(name, progress.position()))
                 .or(() -> known.isPresent() ? uncovered(lineup) : Optional.of("the store doesn't know its articles"))
                 .or(() -> afresh ? damageAfter(progress.position()) : Optional.empty());
         lost = gap.isPresent();

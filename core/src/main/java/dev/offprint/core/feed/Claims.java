@@ -57,7 +57,7 @@ final class Claims {
 
     /** For a log that is begun anew, whose places may be smaller. */
     synchronized void restart() {
-        after("", table -> true).forEach(table -> since.put(key(table), 0L));
+        tables().forEach(table -> since.put(key(table), 0L));
     }
 
     /** Precedes the end of every table's capture. */
@@ -80,7 +80,7 @@ final class Claims {
         return Ids.of(table.schema(), table.name());
     }
 
-    /** Keeps only those of a subscription's tables that pass a test. */
+    /** Keeps only those of a subscription's tables that pass a test. It follows {@link #disown}. */
     synchronized void keep(String subscription, Predicate<Name> kept) {
         List<Demand> left = shelf.get(subscription).stream()
                 .flatMap(claim -> claim.demands().stream())
@@ -91,8 +91,11 @@ final class Claims {
         } else {
             shelf.put(subscription, new Claim(left));
         }
-        disown(subscription, kept);
         refresh();
+    }
+
+    Set<Name> tables() {
+        return after("", table -> true);
     }
 
     /** The tables that would still be claimed after {@link #keep}. */

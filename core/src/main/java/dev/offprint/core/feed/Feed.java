@@ -75,6 +75,11 @@ public interface Feed {
     /** Why the transactions after a position can't be read, if they can't. */
     Optional<String> gapAfter(Position position);
 
+    /** The same for the position that an agent finds at its subscriber, which may be ahead of a store that was restored. */
+    default Optional<String> gapFor(String agent, Position position) {
+        return gapAfter(position);
+    }
+
     /** Whether a table has been captured without a break since a place. */
     boolean covers(Name table, long since);
 

@@ -35,6 +35,7 @@ public final class LogReading {
     private final Premises premises;
     private final Room.Share room;
     private final Claims claims;
+    private final Horizons horizons;
     private final Layouts layouts;
     private final AtomicInteger wakers = new AtomicInteger();
     private final AtomicLong changes = new AtomicLong();
@@ -52,6 +53,7 @@ public final class LogReading {
             Capture capture,
             Layouts layouts,
             Claims claims,
+            Horizons horizons,
             Premises premises,
             Runnable announce) {
         this.announce = announce;
@@ -62,6 +64,7 @@ public final class LogReading {
         this.log = premises.store().log(name);
         this.layouts = layouts;
         this.claims = claims;
+        this.horizons = horizons;
         this.trouble = StoredFeed.troubleIn(StoredFeed.catalogOf(premises.store(), name));
         this.premises = premises;
         this.room = premises.room().new Share(name, log);
@@ -110,7 +113,7 @@ public final class LogReading {
     private void read(Worker reading, Lifetime attempt) {
         try {
             room.await(premises.patience(), attempt);
-            verify();
+            verifyToGoOn();
             Consumer<Batch> admit = batch -> {
                 room.admit(batch.size());
                 changes.addAndGet(batch.changes());
@@ -153,8 +156,16 @@ public final class LogReading {
         }
     }
 
+    /** As {@link #verify}, for the store's owner, before it takes anything from the publisher. */
+    void verifyToGoOn() {
+        Capture.Bounds bounds = verify();
+        if (!horizons.isDrawn()) {
+            horizons.draw(capture.horizon(bookmark(), bounds));
+        }
+    }
+
     /** Fails as a lost log unless the publisher is the one that the store follows, and has all that comes next. */
-    void verify() {
+    Capture.Bounds verify() {
         try {
             Position before = head();
             Capture.Bookmark stored = bookmark();
@@ -169,6 +180,7 @@ public final class LogReading {
             // What the publisher has released may have been stored by another node.
             log.catchUp();
             LogReader.verify(name, bounds, given, head().place());
+            return bounds;
         } catch (ReplicationException e) {
             throw withRemedy(e);
         }

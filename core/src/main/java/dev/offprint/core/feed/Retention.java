@@ -6,6 +6,7 @@ import dev.offprint.core.store.StoredLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,6 +52,10 @@ final class Retention {
     synchronized Optional<Long> pin(String pin) {
         save();
         return pins.get(pin);
+    }
+
+    Collection<String> pins() {
+        return pins.names();
     }
 
     synchronized void remove(String pin) {

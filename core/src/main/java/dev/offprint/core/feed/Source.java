@@ -52,6 +52,7 @@ public final class Source implements Feed, AutoCloseable {
     private final Parsed parsed = new Parsed();
     private final Retention retention;
     private final Claims claims;
+    private final Horizons horizons;
     private final Rounds rounds;
     private final LogReading reading;
 
@@ -73,8 +74,17 @@ public final class Source implements Feed, AutoCloseable {
         layouts = new Layouts(store.catalog());
         retention = new Retention(log, catalog);
         claims = new Claims(catalog);
+        horizons = new Horizons(
+                catalog,
+                () -> retention.pins().stream()
+                        .map(pin -> pin.replace(SNAPSHOT_PIN, ""))
+                        .toList());
+        if (store.isShared()) {
+            // Agents elsewhere go on while this process starts.
+            horizons.clear();
+        }
         rounds = new Rounds(capture, place -> log.presentExtent().head().at(place), premises.folder(), lifetime);
-        reading = new LogReading(name, publisher, capture, layouts, claims, premises, this::announce);
+        reading = new LogReading(name, publisher, capture, layouts, claims, horizons, premises, this::announce);
         lifetime.onEnd(log.onAdvance(this::announce)::close);
     }
 
@@ -123,7 +133,7 @@ public final class Source implements Feed, AutoCloseable {
 
     /** Whether the publisher has changes or articles that no distributor has seen. For use while none runs. */
     public boolean hasNews(Subscription subscription) {
-        Set<Name> claimed = claims.after("", table -> true);
+        Set<Name> claimed = claims.tables();
         return !inventory().resolve(subscription).articles().stream()
                         .allMatch(article -> claimed.contains(article.table()))
                 || capture.hasUnreadChanges(reading.bookmark());
@@ -190,6 +200,7 @@ public final class Source implements Feed, AutoCloseable {
     public void forgetAgent(String agent) {
         retention.remove(agent);
         releaseSnapshots(agent);
+        horizons.forget(agent);
     }
 
     /**
@@ -214,7 +225,7 @@ public final class Source implements Feed, AutoCloseable {
             } else {
                 capture.narrow(left);
             }
-            forgetClaim(subscription, kept);
+            dropClaim(subscription, kept);
         } finally {
             setUp.unlock();
         }
@@ -222,8 +233,13 @@ public final class Source implements Feed, AutoCloseable {
 
     /** The store's half of {@link #unclaim}, for a publisher that is gone. */
     public void forgetClaim(String subscription, Set<Name> kept) {
+        claims.disown(subscription, kept::contains);
+        dropClaim(subscription, kept);
+    }
+
+    private void dropClaim(String subscription, Set<Name> kept) {
         claims.keep(subscription, kept::contains);
-        if (claims.after(subscription, kept::contains).isEmpty()) {
+        if (claims.tables().isEmpty()) {
             reading.stop();
             forgetLog();
         }
@@ -296,9 +312,13 @@ public final class Source implements Feed, AutoCloseable {
     public void prepare(String agent, Collection<Demand> demands, Lifetime attempt) {
         attempt.lock(setUp);
         try {
-            verify();
+            if (isCaptured()) {
+                reading.verifyToGoOn();
+            }
+            horizons.forget(agent);
             widen(demands);
             if (!isCaptured()) {
+                horizons.clear();
                 Capture.Bookmark start = capture.start(attempt);
                 log.start(new Position(publisher.identity(), Ids.random(), start.place()), start.text());
             }
@@ -339,6 +359,25 @@ public final class Source implements Feed, AutoCloseable {
     @Override
     public Optional<String> gapAfter(Position position) {
         return StoredFeed.gapAfter(name, log, position);
+    }
+
+    @Override
+    public Optional<String> gapFor(String agent, Position position) {
+        return gapAfter(position)
+                .or(() -> isAhead(agent, position.place())
+                        ? Optional.of(
+                                ("its subscriber is at %s, which it can't have reached through this store: the store is older than the one"
+                                                + " last used, and publisher \"%s\" may have been restored with it")
+                                        .formatted(Position.format(position.place()), name))
+                        : Optional.empty());
+    }
+
+    /** Whether an agent's subscriber has had what this store never gave out. Up to the head, the publisher needn't be asked. */
+    public boolean isAhead(String agent, long place) {
+        if (place > head() && !horizons.isDrawn()) {
+            reading.verifyToGoOn();
+        }
+        return horizons.isBeyond(agent, place);
     }
 
     @Override

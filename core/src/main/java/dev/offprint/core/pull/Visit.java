@@ -201,7 +201,10 @@ public final class Visit {
         String[] known = stored.text().split(" ", -1);
         if (!known[0].equals(terms.id())) {
             throw Refusal.lost("the subscription was dropped there, and made anew");
-        } else if (known.length != 2 || !known[1].matches("\\d{1,18}") || Long.parseLong(known[1]) > terms.revision()) {
+        } else if (known.length != 2
+                || !known[1].matches("\\d{1,18}")
+                || Long.parseLong(known[1]) > terms.revision()
+                || source.isAhead(outlet.agent(), stored.place())) {
             throw Refusal.lost("its store is older than the one last pulled from");
         }
         StoredLog.Extent log = outlet.extent(source).orElseThrow();

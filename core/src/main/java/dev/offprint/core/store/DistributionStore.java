@@ -17,6 +17,11 @@ public interface DistributionStore extends AutoCloseable {
     /** Waits until this process sees all that others wrote to the catalog before the call. It does a moment later anyway. */
     default void catchUp() {}
 
+    /** Whether agents of several processes may work from it at once. */
+    default boolean isShared() {
+        return false;
+    }
+
     /** In bytes: what the store holds, and what its disk has free and in all. */
     record Usage(long bytes, long diskFree, long disk) {
         /** Both figures of a disk that can't be seen, on which there is so always room. */

@@ -121,6 +121,11 @@ final class KafkaStore implements DistributionStore {
     }
 
     @Override
+    public boolean isShared() {
+        return true;
+    }
+
+    @Override
     public Catalog catalog() {
         return catalog;
     }

@@ -42,6 +42,10 @@ final class Boundaries {
         return Stream.concat(places.all().values().stream(), noted.stream()).collect(toSet());
     }
 
+    synchronized long lastSnapshot() {
+        return places.all().values().stream().reduce(0L, Math::max);
+    }
+
     synchronized void forgetThrough(long place) {
         noted.headSet(place, true).clear();
         places.all().values().stream()

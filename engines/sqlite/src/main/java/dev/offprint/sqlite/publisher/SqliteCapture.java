@@ -147,6 +147,12 @@ final class SqliteCapture implements Capture {
         });
     }
 
+    /** Entries that are read again may be grouped in another way, and a subscriber could then stand inside a transaction. */
+    @Override
+    public long horizon(Bookmark stored, Bounds bounds) {
+        return Math.min(bounds.end(), Math.max(stored.place(), boundaries.lastSnapshot()));
+    }
+
     @Override
     public OptionalLong heldBytes() {
         return OptionalLong.of(connections.ask(

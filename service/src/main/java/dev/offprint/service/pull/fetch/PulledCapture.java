@@ -65,6 +65,12 @@ final class PulledCapture implements Capture {
         return publisher.ask(new Question.OfLog(Question.OfLog.Verb.BOUNDS, stored), Bounds.class);
     }
 
+    /** A snapshot may be ahead of the distributor's store. */
+    @Override
+    public long horizon(Bookmark stored, Bounds bounds) {
+        return Long.MAX_VALUE;
+    }
+
     @Override
     public void watch() {
         // The distributor does.
