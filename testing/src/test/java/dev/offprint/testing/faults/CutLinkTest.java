@@ -1,8 +1,9 @@
 package dev.offprint.testing.faults;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.offprint.testing.Db;
@@ -26,10 +27,7 @@ import org.junit.jupiter.api.Timeout;
  */
 @Timeout(value = 1, unit = TimeUnit.HOURS)
 class CutLinkTest {
-    /** With {@code -Dstride=1}, every answer has its turn. */
-    private static final int STRIDE = Integer.getInteger("stride", 131);
-
-    private static final int FIRST = 1 + STRIDE / 3;
+    private static final int STRIDE = 131;
 
     @Test
     void fromPostgres() {
@@ -87,30 +85,22 @@ class CutLinkTest {
     }
 
     private static void sweep(Supplier<Db> publishers, Supplier<Db> subscribers, Consumer<Life> life) {
-        for (int answer = FIRST; ; answer += STRIDE) {
-            for (Knife.Stroke stroke : Knife.Stroke.values()) {
-                try (Db publisher = publishers.get();
-                        Db subscriber = subscribers.get();
-                        Knife knife = new Knife(answer, "", stroke);
-                        Rig rig = new Rig(publisher, subscriber)) {
-                    rig.server("pub", knife.around(publisher.url())).server("sub", knife.around(subscriber.url()));
-                    assertThatCode(() -> life.accept(new Life(publisher, subscriber, knife, rig)))
-                            .as("a cut that %s, at answer %d", Cell.word(stroke), answer)
-                            .doesNotThrowAnyException();
-                    if (!knife.hasCut()) {
-                        assertThat(answer)
-                                .as("the first answer that no command has")
-                                .isGreaterThan(FIRST);
-                        return;
-                    }
-                }
+        Sweep.run(STRIDE, List.of(Knife.Stroke.values()), (answer, stroke) -> {
+            try (Db publisher = publishers.get();
+                    Db subscriber = subscribers.get();
+                    Knife knife = new Knife(answer, "", stroke);
+                    Rig rig = new Rig(publisher, subscriber)) {
+                rig.server("pub", knife.around(publisher.url())).server("sub", knife.around(subscriber.url()));
+                life.accept(new Life(publisher, subscriber, knife, rig));
+                return knife.hasCut();
             }
-        }
+        });
     }
 
     private record Life(Db publisher, Db subscriber, Knife knife, Rig rig) {
         void rows() {
-            copyAndChange();
+            copy();
+            change();
             assertSame();
             publisher.run("update t set more = id");
             rig.reinitialize("s");
@@ -124,7 +114,8 @@ class CutLinkTest {
 
         void events() {
             rig.option("s", "deliver", "events").option("s", "events", Map.of("table", "changes"));
-            copyAndChange();
+            copy();
+            change();
             assertThat(subscriber.rows("select op, count(*) from changes where op <> 's' group by op order by op"))
                     .containsExactly("c|100", "d|1", "r|100", "u|200");
             end("drop", "--all", "--yes");
@@ -132,7 +123,17 @@ class CutLinkTest {
 
         void tracking() {
             rig.option("s", "deliver", "tracking");
-            copyAndChange();
+            copy();
+            String version =
+                    rig.offprint("changes", "t").succeeded().out().replaceAll("(?s).*current version (\\d+).*", "$1");
+            change();
+            assertThat(rig.offprint("changes", "t", "--since", version)
+                            .succeeded()
+                            .out()
+                            .lines()
+                            .skip(1)
+                            .collect(groupingBy(line -> line.split(" ", -1)[1], counting())))
+                    .isEqualTo(Map.of("I", 100L, "U", 99L, "D", 1L));
             end("drop", "--all", "--yes");
         }
 
@@ -149,9 +150,12 @@ class CutLinkTest {
             }
         }
 
-        private void copyAndChange() {
+        private void copy() {
             publisher.run("create table t (id int primary key, n int)", insert(0));
             cut("sync").succeeded();
+        }
+
+        private void change() {
             publisher.run(
                     insert(100),
                     "update t set n = n + 1",

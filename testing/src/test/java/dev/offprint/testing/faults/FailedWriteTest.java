@@ -2,7 +2,6 @@ package dev.offprint.testing.faults;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
@@ -32,10 +31,7 @@ import org.junit.jupiter.api.Timeout;
 /** A subscription's life in which the store's first write fails, then one in which its second does, and so on to the last. */
 @Timeout(value = 1, unit = TimeUnit.HOURS)
 class FailedWriteTest {
-    /** With {@code -Dstride=1}, every write has its turn. */
-    private static final int STRIDE = Integer.getInteger("stride", 139);
-
-    private static final int FIRST = 1 + STRIDE / 3;
+    private static final int STRIDE = 139;
 
     @Test
     void fromPostgres() {
@@ -53,27 +49,18 @@ class FailedWriteTest {
     }
 
     private static void sweep(Supplier<Db> publishers) {
-        for (int write = FIRST; ; write += STRIDE) {
-            for (BalkingHome.Failure failure : BalkingHome.Failure.values()) {
-                try (Db publisher = publishers.get();
-                        Db rows = new SqliteDb();
-                        Db events = new SqliteDb();
-                        Rig rig = new Rig(publisher, rows).also("e", events)) {
-                    rig.option("e", "deliver", "events").option("e", "events", Map.of("table", "changes"));
-                    Configuration usual = ConfigurationFile.read(rig.save());
-                    BalkingHome home = new BalkingHome(usual.home(), write, failure);
-                    assertThatCode(new Life(publisher, rows, events, at(home, usual))::run)
-                            .as("a failure %s, at write %d", Cell.word(failure), write)
-                            .doesNotThrowAnyException();
-                    if (!home.hasFailed()) {
-                        assertThat(write)
-                                .as("the first write that a life doesn't have")
-                                .isGreaterThan(FIRST);
-                        return;
-                    }
-                }
+        Sweep.run(STRIDE, List.of(BalkingHome.Failure.values()), (write, failure) -> {
+            try (Db publisher = publishers.get();
+                    Db rows = new SqliteDb();
+                    Db events = new SqliteDb();
+                    Rig rig = new Rig(publisher, rows).also("e", events)) {
+                rig.option("e", "deliver", "events").option("e", "events", Map.of("table", "changes"));
+                Configuration usual = ConfigurationFile.read(rig.save());
+                BalkingHome home = new BalkingHome(usual.home(), write, failure);
+                new Life(publisher, rows, events, at(home, usual)).run();
+                return home.hasFailed();
             }
-        }
+        });
     }
 
     private static Configuration at(BalkingHome home, Configuration usual) {

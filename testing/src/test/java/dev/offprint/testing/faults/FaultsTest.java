@@ -51,6 +51,12 @@ class FaultsTest {
         return outcomes;
     }
 
+    private static ProcessHandle senderToStandby(Db db) {
+        return ProcessHandle.of(Long.parseLong(
+                        db.value("select active_pid from pg_replication_slots where slot_name = 'standby'")))
+                .orElseThrow();
+    }
+
     @Test
     void everyPhaseOutlastsAFault() {
         Route route = Route.parse("postgres:sqlite");
@@ -88,9 +94,7 @@ class FaultsTest {
             rig.await();
             Runnable failover = primary.standby(true);
 
-            long sender =
-                    Long.parseLong(db.value("select active_pid from pg_replication_slots where slot_name = 'standby'"));
-            Shell.frozen(ProcessHandle.of(sender).orElseThrow(), () -> {
+            Shell.frozen(senderToStandby(db), () -> {
                 db.run("insert into t select generate_series(100, 1000)");
                 rig.reinitialize("s");
                 Rig.eventually(() -> assertThat(messages.containing("a snapshot waits for the standbys"))
@@ -120,10 +124,7 @@ class FaultsTest {
             Rig.eventually(() -> assertThat(
                             db.value("select flush_lsn >= pg_current_wal_flush_lsn() from pg_stat_replication"))
                     .isEqualTo("t"));
-            long sender =
-                    Long.parseLong(db.value("select active_pid from pg_replication_slots where slot_name = 'standby'"));
-
-            Shell.frozen(ProcessHandle.of(sender).orElseThrow(), () -> {
+            Shell.frozen(senderToStandby(db), () -> {
                 rig.run();
                 try (DistributionStore store = EmbeddedStore.open(rig.data())) {
                     Rig.eventually(() -> assertThat(store.catalog().documents("publisher/"))
