@@ -177,6 +177,7 @@ public final class Courier implements AutoCloseable {
                 lifetime)) {
             position = snapshot.position();
         }
+        outbox.awaitSenders(lifetime);
         long lastId = outbox.span().newest();
         for (Outbox.Page page = outbox.oldest(lastId); !page.ids().isEmpty(); page = outbox.oldest(lastId)) {
             for (Parcel parcel : page.parcels()) {
@@ -191,6 +192,7 @@ public final class Courier implements AutoCloseable {
                 .ifPresent(found -> source.capture().remove(found.store()));
         source.acknowledge(route.agent(), position.place());
         inbox.commit(new Inbox.Delivered(id.store(), position));
+        source.forgetPosition(route.agent());
         return position;
     }
 

@@ -5,8 +5,10 @@ import dev.offprint.broker.site.SiteSessions;
 import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.jdbc.Control;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +31,22 @@ public record Outbox(Route route, Control control) {
                         row -> new Span(row.getLong(1), row.getLong(2)),
                         route.to().name())
                 .orElseThrow());
+    }
+
+    /** Waits out the transactions that have sent something, since a commit is in the log before it can be seen. */
+    void awaitSenders(Lifetime lifetime) {
+        List<String> senders = senders();
+        while (!senders.isEmpty() && !Collections.disjoint(senders, senders())) {
+            lifetime.sleep(Duration.ofMillis(20));
+            lifetime.check();
+        }
+    }
+
+    private List<String> senders() {
+        return control.get(sql -> sql.strings("""
+                select virtualtransaction from pg_locks
+                where relation = 'offprint.broker_outbox'::regclass and mode = 'RowExclusiveLock'
+                  and database = (select oid from pg_database where datname = current_database())"""));
     }
 
     /** Always from the start, since a row may commit after one with a higher id. */

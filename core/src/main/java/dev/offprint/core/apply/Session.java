@@ -124,6 +124,8 @@ final class Session {
         if (position != null) {
             // The store is about to be told of it.
             subscriber.harden();
+        } else {
+            feed.forgetPosition(id.name());
         }
         Set<String> deferred = synchronizer.deferred(roster);
         Set<String> excepted = new HashSet<>(deferred);

@@ -152,6 +152,7 @@ final class EventSession {
             if (lost && !afresh) {
                 refuse("its subscriber has lost its position");
             }
+            feed.forgetPosition(name);
             return;
         }
         Optional<Lineup> known = lineups.get(progress.lineup());
@@ -253,6 +254,7 @@ final class EventSession {
             bringTo(current, position.place());
             current.replacing(Set.of());
             starting.commit(current, taken, position.place(), inventory.defaultSchema(), heeded);
+            feed.forgetPosition(name);
             dispatch = current;
             lost = false;
             run.end(null);

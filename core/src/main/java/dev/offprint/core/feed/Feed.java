@@ -76,9 +76,10 @@ public interface Feed {
     Optional<String> gapAfter(Position position);
 
     /** The same for the position that an agent finds at its subscriber, which may be ahead of a store that was restored. */
-    default Optional<String> gapFor(String agent, Position position) {
-        return gapAfter(position);
-    }
+    Optional<String> gapFor(String agent, Position position);
+
+    /** Says that the agent's subscriber holds no position from earlier any more, so that a new one isn't doubted. */
+    void forgetPosition(String agent);
 
     /** Whether a table has been captured without a break since a place. */
     boolean covers(Name table, long since);

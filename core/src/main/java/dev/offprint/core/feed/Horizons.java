@@ -57,7 +57,7 @@ final class Horizons {
         return place > limit;
     }
 
-    /** For an agent whose position is sound, or is about to be replaced. */
+    /** For an agent whose position is sound, or gone. */
     synchronized void forget(String agent) {
         if (unheard.get(agent).isPresent()) {
             unheard.remove(agent);

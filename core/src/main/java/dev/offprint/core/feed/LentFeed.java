@@ -161,6 +161,17 @@ public final class LentFeed implements Feed, AutoCloseable {
         return Optional.empty();
     }
 
+    /** A store that nodes share has no {@link Horizons}. */
+    @Override
+    public Optional<String> gapFor(String agent, Position position) {
+        return gapAfter(position);
+    }
+
+    @Override
+    public void forgetPosition(String agent) {
+        // Nothing is held against it.
+    }
+
     @Override
     public boolean covers(Name table, long since) {
         return claims.since(table) <= since;

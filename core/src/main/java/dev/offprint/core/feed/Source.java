@@ -200,7 +200,7 @@ public final class Source implements Feed, AutoCloseable {
     public void forgetAgent(String agent) {
         retention.remove(agent);
         releaseSnapshots(agent);
-        horizons.forget(agent);
+        forgetPosition(agent);
     }
 
     /**
@@ -315,7 +315,6 @@ public final class Source implements Feed, AutoCloseable {
             if (isCaptured()) {
                 reading.verifyToGoOn();
             }
-            horizons.forget(agent);
             widen(demands);
             if (!isCaptured()) {
                 horizons.clear();
@@ -370,6 +369,11 @@ public final class Source implements Feed, AutoCloseable {
                                                 + " last used, and publisher \"%s\" may have been restored with it")
                                         .formatted(Position.format(position.place()), name))
                         : Optional.empty());
+    }
+
+    @Override
+    public void forgetPosition(String agent) {
+        horizons.forget(agent);
     }
 
     /** Whether an agent's subscriber has had what this store never gave out. Up to the head, the publisher needn't be asked. */

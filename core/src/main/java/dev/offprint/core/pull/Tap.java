@@ -83,6 +83,7 @@ public final class Tap {
                     bookmark = now;
                 }
                 if (reader.peek() != null) {
+                    checkSource();
                     give(reader, cutting, out);
                 } else {
                     rest(reader, out);
@@ -128,16 +129,21 @@ public final class Tap {
         }
     }
 
+    /** A new source would take a puller that got its commits from here for one that is ahead of the store. */
     @SuppressWarnings("ReferenceEquality")
-    private void rest(Feed.Reader reader, Outflow out) {
-        long reached = reader.before(source.head());
-        checkLog();
-        given = Math.max(given, reached);
-        out.progress(given);
-        var unused = articles.review();
+    private void checkSource() {
         if (articles.source() != source) {
             throw Refusal.busy("its publisher's settings have changed");
         }
+    }
+
+    private void rest(Feed.Reader reader, Outflow out) {
+        long reached = reader.before(source.head());
+        checkLog();
+        checkSource();
+        given = Math.max(given, reached);
+        out.progress(given);
+        var unused = articles.review();
         try {
             source.checkAlive();
         } catch (ReplicationException e) {

@@ -167,6 +167,7 @@ public final class Visit {
         source.forgetLostLog();
         capture(source, cuts, asked, lifetime);
         outlets.subscribed();
+        source.forgetPosition(outlet.agent());
         return outlet.start(source);
     }
 

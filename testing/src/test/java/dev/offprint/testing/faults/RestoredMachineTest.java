@@ -6,6 +6,7 @@ import dev.offprint.core.Folders;
 import dev.offprint.postgres.local.Installation;
 import dev.offprint.postgres.local.LocalPostgres;
 import dev.offprint.testing.Db;
+import dev.offprint.testing.Messages;
 import dev.offprint.testing.PostgresDb;
 import dev.offprint.testing.Rig;
 import dev.offprint.testing.SqliteDb;
@@ -97,7 +98,19 @@ class RestoredMachineTest {
             db.run("insert into t values (3), (4), (5)");
             rig.offprint("sync").failed("reinitialize e");
             rig.reinitialize("e");
+            Path obstacle = rig.data().resolve("snapshots");
+            Folders.delete(obstacle);
+            Files.createFile(obstacle);
+            try (Messages messages = new Messages();
+                    Rig.Running running = rig.run()) {
+                Rig.eventually(() ->
+                        assertThat(messages.containing("can't keep the rows")).isNotEmpty());
+            }
+            Files.delete(obstacle);
             assertStopsUntilCopiedAgain(rig, db);
+            assertThat(events.rows("select op, count(*) from changes where op <> 's' group by op order by op"))
+                    .as("1 and 2, a new start with 3 to 5, and the last two")
+                    .containsExactly("c|4", "r|3", "t|1");
         }
     }
 

@@ -3,14 +3,17 @@ package dev.offprint.testing.pull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.offprint.core.Folders;
+import dev.offprint.testing.Bank;
 import dev.offprint.testing.Served;
 import dev.offprint.testing.SqliteDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** The distributor's machine, which has the publisher too, is put back to an earlier time. */
+/** A puller is ahead of its distributor's store only if that was put back to an earlier time. */
 class PullRestoreTest extends PullScenario<SqliteDb, SqliteDb> {
     PullRestoreTest() {
         super(SqliteDb::publisher, SqliteDb::new);
@@ -41,5 +44,28 @@ class PullRestoreTest extends PullScenario<SqliteDb, SqliteDb> {
         puller.sync();
         pull("insert into t values (5)");
         assertSame("t");
+    }
+
+    @Test
+    void aReloadUnderLoadDoesNotLookLikeARestore() {
+        try (Bank bank = new Bank(publisher).startWriting(1)) {
+            serve();
+            puller.run();
+            puller.await();
+            bank.startReading(subscriber).awaitArrivals();
+            for (boolean unicode : List.of(false, true, false, true)) {
+                rig.set(
+                        "servers",
+                        Map.of(
+                                "pub",
+                                Map.of("url", publisher.url(), "unicode", unicode),
+                                "branch",
+                                Map.of("pull", true)));
+                reload();
+                bank.awaitArrivals();
+            }
+        }
+        puller.await();
+        assertSame(Bank.tables());
     }
 }
