@@ -196,8 +196,10 @@ public final class Rig implements AutoCloseable {
     /** Starts {@code run}, and returns once it owns the store. */
     public Running run() {
         Running running = start("run");
-        eventually(() ->
-                assertThat(Status.of(ConfigurationFile.read(file())).running()).isTrue());
+        eventually(() -> assertThat(running.result().isDone()
+                        || Status.of(ConfigurationFile.read(file())).running())
+                .isTrue());
+        assertThat(running.result()).as("it has ended at once").isNotDone();
         return running;
     }
 

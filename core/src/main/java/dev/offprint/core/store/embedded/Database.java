@@ -13,6 +13,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.ProgressHandler;
 import org.sqlite.SQLiteConfig;
@@ -65,6 +67,24 @@ final class Database implements AutoCloseable {
             statement.executeUpdate(sql);
         } catch (SQLException e) {
             throw failure(e);
+        }
+    }
+
+    /** For a change of the journal's mode. Of two connections that make it at once, SQLite refuses one without waiting. */
+    void scriptInTurn(String sql) {
+        long start = System.nanoTime();
+        while (true) {
+            try {
+                script(sql);
+                return;
+            } catch (ReplicationException e) {
+                if (!(e.getCause() instanceof SQLException cause
+                                && cause.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code)
+                        || System.nanoTime() - start > TimeUnit.MILLISECONDS.toNanos(BUSY_TIMEOUT_MILLIS)) {
+                    throw e;
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+            }
         }
     }
 

@@ -94,7 +94,7 @@ public final class EmbeddedStore implements DistributionStore {
     }
 
     private void create(String newId) {
-        writer.script(
+        writer.scriptInTurn(
                 "pragma page_size = " + PAGE_BYTES + "; pragma auto_vacuum = incremental; pragma journal_mode = wal");
         writer.transaction(() -> {
             writer.script(SCHEMA + "pragma user_version = " + FORMAT);

@@ -3,11 +3,16 @@ package dev.offprint.core.store.embedded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.offprint.core.store.DistributionStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,5 +47,24 @@ class EmbeddedStoreTest {
         Path odd = folder.resolve("a b?c#d%20é");
         EmbeddedStore.open(odd).close();
         assertThat(odd.resolve("store.db")).isNotEmptyFile();
+    }
+
+    @Test
+    void severalMayCreateItAtOnce(@TempDir Path parent) {
+        for (int round = 0; round < 40; round++) {
+            Path fresh = parent.resolve("store" + round);
+            Phaser start = new Phaser(4);
+            List<CompletableFuture<String>> ids = Stream.generate(() -> CompletableFuture.supplyAsync(
+                            () -> {
+                                start.arriveAndAwaitAdvance();
+                                try (DistributionStore opened = EmbeddedStore.open(fresh)) {
+                                    return opened.id();
+                                }
+                            },
+                            work -> new Thread(work).start()))
+                    .limit(4)
+                    .toList();
+            assertThat(ids.stream().map(CompletableFuture::join).distinct()).hasSize(1);
+        }
     }
 }
