@@ -181,6 +181,8 @@ final class MysqlCapture implements Capture {
                 reader.run(bounds(stored), 0);
             }
         }
+        // A reading also ends quietly when its caller gives up.
+        lifetime.check();
         return found.get();
     }
 

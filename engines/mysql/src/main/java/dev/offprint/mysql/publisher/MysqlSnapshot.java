@@ -44,8 +44,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One session's consistent view, from which tables are read in turn. MariaDB says where in its log a view is. MySQL
- * doesn't, so there the tables' writers are held for the moment that it takes to begin the view and ask for the log's end.
+ * One session's {@link ConsistentView}, from which tables are read in turn.
  *
  * <p>A table is locked against alteration while it is read, and on MariaDB, which with its log on lets go of no such lock
  * in a transaction, from then on. One without transactions is locked against writers until it has been read. A user's
@@ -133,22 +132,12 @@ final class MysqlSnapshot implements Snapshot {
             TableLocks locks = new TableLocks(server, control, unsafe, stillness);
             stillness.onEnd(locks::close);
         }
-        String begin = "start transaction with consistent snapshot";
         if (anchor == null) {
-            holder.execute(begin);
+            holder.execute(ConsistentView.BEGIN);
             return 0;
-        } else if (!Flavor.of(holder).maria()) {
-            try (TableLocks ignored = new TableLocks(server, control, anchor.related(), lifetime)) {
-                holder.execute(begin);
-                return anchor.sort().end(holder).place();
-            }
         }
-        holder.execute(begin);
-        List<String> status = holder.list(
-                "show status where variable_name in ('binlog_snapshot_file', 'binlog_snapshot_position')",
-                row -> row.getString(2));
-        Point.InFile point = new Point.InFile(status.get(0), Long.parseLong(status.get(1)));
-        return (anchor.sort() instanceof Point.InFile ? point : Point.MariaGtids.at(holder, point)).place();
+        return ConsistentView.begin(
+                holder, anchor.sort(), () -> new TableLocks(server, control, anchor.related(), lifetime), lifetime);
     }
 
     private void yieldToUsers() {
