@@ -38,12 +38,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes a subscriber a database in its own right. Until the last step the subscription stays whole, so a promotion that
  * fails, or that a late write turns back, loses nothing and can be run again.
  */
 public final class Promotion {
+    private static final Logger LOG = LoggerFactory.getLogger(Promotion.class);
+
     /** A promotion that took no time would miss a writer that rests between its commits. */
     private static final Duration LEAST_QUIET = Duration.ofSeconds(1);
 
@@ -108,6 +112,11 @@ public final class Promotion {
         Report report = reports()
                 .get(subscription.name())
                 .orElseThrow(() -> ReplicationException.stop("it was dropped, so there is nothing to promote"));
+        LOG.warn(
+                "{}: it was promoted at {} already. What was written to publisher \"{}\" since then isn't at the subscriber",
+                subscription.name(),
+                report.promoted(),
+                publisher);
         if (!dryRun && Registry.in(store.catalog()).mode(subscription) == Registration.Mode.DROPPING) {
             end();
         }
@@ -161,7 +170,12 @@ public final class Promotion {
     }
 
     private void end() {
-        Requests.steer(configuration, Request.to(Request.Verb.DROP, subscription.name()), lifetime);
+        try {
+            Requests.steer(configuration, Request.to(Request.Verb.DROP, subscription.name()), lifetime);
+        } catch (ReplicationException e) {
+            throw e.during(
+                    "the subscriber is promoted, so write no more to the publisher, and promote again to finish ending the subscription");
+        }
     }
 
     private void catchUp() {
