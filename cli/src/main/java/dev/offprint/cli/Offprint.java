@@ -146,7 +146,7 @@ public final class Offprint {
         Logging.setLevel(verbose ? Level.DEBUG : Level.INFO);
         try {
             int code = command.run(this);
-            if (terminal.out().checkError()) {
+            if (terminal.out().checkError() && !command.endsWithItsReader()) {
                 throw ReplicationException.stop(Terminal.UNWRITABLE);
             }
             return code;

@@ -57,4 +57,9 @@ final class TailCommand implements Subcommand {
         }
         return 0;
     }
+
+    @Override
+    public boolean endsWithItsReader() {
+        return !ends;
+    }
 }

@@ -14,8 +14,10 @@ import dev.offprint.core.ReplicationException;
 import dev.offprint.service.Status;
 import dev.offprint.service.config.ConfigurationFile;
 import java.io.ByteArrayInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -247,6 +249,17 @@ public final class Rig implements AutoCloseable {
     /** Runs a command that needs no file. */
     public static Result execute(Lifetime lifetime, String... arguments) {
         return execute(InputStream.nullInputStream(), lifetime, arguments);
+    }
+
+    /** Runs a command whose standard output is on a full disk. */
+    public Result withFullOutput(String... arguments) throws IOException {
+        StringWriter err = new StringWriter();
+        try (OutputStream full = new FileOutputStream("/dev/full");
+                Lifetime lifetime = new Lifetime()) {
+            Terminal terminal = new Terminal(
+                    InputStream.nullInputStream(), new PrintWriter(full, true, UTF_8), new PrintWriter(err), lifetime);
+            return new Result(Offprint.execute(terminal, withFile(arguments)), "", err.toString());
+        }
     }
 
     private static Result execute(InputStream in, Lifetime lifetime, String... arguments) {

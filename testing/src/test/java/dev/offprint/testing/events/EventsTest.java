@@ -290,5 +290,7 @@ class EventsTest extends Scenario<PostgresDb, PostgresDb> {
                 .toList();
         assertThat(Lines.brief(new ObjectMapper().readTree(shown.get(0)))).isEqualTo("u t null {id:1,a:one,n:2}");
         assertThat(shown).hasSize(4);
+        rig.withFullOutput("tail", "s", "--from", "0/0").succeeded();
+        rig.withFullOutput("tail", "s", "--from", "0/0", "--no-follow").failed("standard output");
     }
 }

@@ -4,10 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.offprint.cli.Offprint;
-import dev.offprint.cli.Terminal;
 import dev.offprint.core.Json;
-import dev.offprint.core.Lifetime;
 import dev.offprint.core.ReplicationException;
 import dev.offprint.jdbc.Sql;
 import dev.offprint.service.access.Role;
@@ -19,12 +16,7 @@ import dev.offprint.testing.Scenario;
 import dev.offprint.testing.Served;
 import dev.offprint.testing.SqliteDb;
 import dev.offprint.testing.Visitor;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.URI;
 import java.sql.Connection;
 import java.sql.Date;
@@ -286,20 +278,9 @@ class FacesTest extends Scenario<PostgresDb, MysqlDb> {
 
     @Test
     void aScriptEndsAtAResultThatCannotBeWritten() throws IOException {
-        for (String command :
-                List.of("query|--csv|select * from crm.customers; delete from crm.customers", "status|--json")) {
-            StringWriter err = new StringWriter();
-            try (OutputStream full = new FileOutputStream("/dev/full")) {
-                Terminal terminal = new Terminal(
-                        InputStream.nullInputStream(),
-                        new PrintWriter(full, true, UTF_8),
-                        new PrintWriter(err),
-                        own(new Lifetime()));
-                assertThat(Offprint.execute(terminal, (command + "|-c|" + rig.save()).split("\\|")))
-                        .isOne();
-            }
-            assertThat(err.toString()).contains("standard output can't be written");
-        }
+        rig.withFullOutput("query", "--csv", "select * from crm.customers; delete from crm.customers")
+                .failed("standard output can't be written");
+        rig.withFullOutput("status", "--json").failed("standard output can't be written");
         assertThat(subscriber.table("customers")).hasSize(2);
     }
 
